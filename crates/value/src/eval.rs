@@ -1,0 +1,253 @@
+use crate::code::{Arm, Closure, Code, Constructor, Expr, Function, Link, Operator, Place};
+use crate::{Budget, Fault, Items, Outcome, Span, Update, Value};
+use std::mem::take;
+
+/// Runs compiled closures for one member, within a budget.
+#[derive(Clone, Default)]
+pub struct Eval {
+    /// The member's number, if a member is running.
+    pub me: Option<usize>,
+    pub budget: Budget,
+    /// Set this to have each update of a collection recorded.
+    pub updates: Option<Vec<Update>>,
+    stack: Vec<Value>,
+    frame: usize,
+}
+
+impl Eval {
+    pub fn begin_step(&mut self, me: Option<usize>) {
+        self.me = me;
+        self.budget = Budget::default();
+    }
+
+    pub fn call(&mut self, function: &Function, arguments: impl IntoIterator<Item = Value>) -> Outcome {
+        let base = self.stack.len();
+        self.stack.extend(arguments);
+        self.enter(function, base)
+    }
+
+    /// Runs a function whose arguments lie on the stack from `base` on.
+    fn enter(&mut self, function: &Function, base: usize) -> Outcome {
+        self.stack.resize_with(base + function.slots, Value::default);
+        let caller = std::mem::replace(&mut self.frame, base);
+        let result = self.run(function, base);
+        self.frame = caller;
+        self.stack.truncate(base);
+        result
+    }
+
+    fn run(&mut self, function: &Function, base: usize) -> Outcome {
+        self.budget.spend(function.slots / 8)?;
+        for (index, parameter) in function.parameters.iter().enumerate() {
+            let argument = take(&mut self.stack[base + index]);
+            parameter.bind(argument, &mut self.stack[base..])?;
+        }
+        self.eval(&function.body)
+    }
+
+    pub(crate) fn apply<const N: usize>(&mut self, closure: &Closure, arguments: [Value; N]) -> Outcome {
+        for (parameter, argument) in closure.parameters.iter().zip(arguments) {
+            parameter.bind(argument, &mut self.stack[self.frame..])?;
+        }
+        self.eval(&closure.body)
+    }
+
+    #[inline]
+    fn eval(&mut self, expr: &Expr) -> Outcome {
+        let result = self.budget.spend(1).and_then(|()| match &expr.kind {
+            Code::Constant(value) => Ok(value.clone()),
+            Code::Place(place) => self.read(place),
+            _ => self.compound(expr),
+        });
+        result.map_err(|fault| fault.at(expr.span))
+    }
+
+    #[inline(never)]
+    fn compound(&mut self, expr: &Expr) -> Outcome {
+        match &expr.kind {
+            Code::Constant(_) | Code::Place(_) => self.eval(expr),
+            Code::Me => {
+                self.me.map(Value::count).ok_or_else(|| Fault::new("`me` has no value here: no member runs this"))
+            }
+            Code::Build(constructor, items) => {
+                let mut values = Items::with_capacity(items.len());
+                for item in items {
+                    values.push(self.eval(item)?);
+                }
+                self.build(constructor, values)
+            }
+            Code::Record { names, fields, base: None } => {
+                let mut values = vec![Value::Unit; names.len()];
+                for (position, field) in fields {
+                    values[*position] = self.eval(field)?;
+                }
+                self.admit(names.len(), Value::sorted_record(names.clone(), values))
+            }
+            Code::Record { names, fields, base: Some(base) } => {
+                let first = self.push_all(fields.iter().map(|(_, field)| field))?;
+                let mut record = self.eval(base)?;
+                for ((position, _), value) in fields.iter().zip(self.stack.drain(first..)) {
+                    record.set_field(&names[*position], value)?;
+                }
+                let width = if let Value::Record(record) = &record { record.names.len() } else { 0 };
+                self.admit(width, record)
+            }
+            Code::Not(inner) => Ok(Value::Bool(!self.test(inner)?)),
+            Code::Negate(inner) => {
+                let number = self.eval(inner)?.as_int()?;
+                number.checked_neg().map(Value::Int).ok_or_else(|| Fault::new(format!("overflow: -({number})")))
+            }
+            Code::Operators(first, rest) => self.operators(first, rest),
+            Code::Chain { arguments, head, links } => self.chain(arguments, head, links),
+            Code::If(branches, otherwise) => {
+                for (test, body) in branches {
+                    if self.test(test)? {
+                        return self.eval(body);
+                    }
+                }
+                self.eval(otherwise)
+            }
+            Code::Match(subject, arms) => self.choose_arm(subject, arms).and_then(|body| self.eval(body)),
+            Code::Block(bindings, result) => {
+                for (binding, value) in bindings {
+                    let value = self.eval(value)?;
+                    binding.bind(value, &mut self.stack[self.frame..])?;
+                }
+                self.eval(result)
+            }
+            Code::Call(function, arguments) => {
+                let base = self.push_all(arguments.iter())?;
+                self.enter(function, base)
+            }
+        }
+    }
+
+    fn push_all<'a>(&mut self, exprs: impl Iterator<Item = &'a Expr>) -> Outcome<usize> {
+        let first = self.stack.len();
+        for expr in exprs {
+            let value = self.eval(expr)?;
+            self.stack.push(value);
+        }
+        Ok(first)
+    }
+
+    fn test(&mut self, expr: &Expr) -> Outcome<bool> {
+        self.eval(expr)?.as_bool().map_err(|fault| fault.at(expr.span))
+    }
+
+    #[inline]
+    fn read(&mut self, place: &Place) -> Outcome {
+        let variable = &mut self.stack[self.frame + place.slot];
+        if place.is_last_use
+            && let Some(moved) = variable.take_at(&place.path)
+        {
+            return Ok(moved);
+        }
+        place.path.iter().try_fold(&*variable, Value::field).cloned()
+    }
+
+    fn operators(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Outcome {
+        let mut left = self.eval(first)?;
+        for (operator, operand) in rest {
+            left = if let Operator::And | Operator::Or = operator {
+                if left.as_bool().map_err(|fault| fault.at(first.span))? == (*operator == Operator::Or) {
+                    break;
+                }
+                Value::Bool(self.test(operand)?)
+            } else {
+                let (right, site) = (self.eval(operand)?, first.span.to(operand.span));
+                self.operate(*operator, left, right, site).map_err(|fault| fault.at(site))?
+            };
+        }
+        Ok(left)
+    }
+
+    fn chain(&mut self, arguments: &[Expr], head: &Expr, links: &[(Span, Link)]) -> Outcome {
+        let first = self.push_all(arguments.iter())?;
+        let mut next = first;
+        let mut value = self.eval(head)?;
+        for (span, link) in links {
+            let mut pop = |count: usize| {
+                let popped = [0, 1].map(|at| if at < count { take(&mut self.stack[next + at]) } else { Value::Unit });
+                next += count;
+                popped
+            };
+            let result = match link {
+                Link::Field(key) => value.field(key).cloned(),
+                Link::Index => {
+                    let [key, _] = pop(1);
+                    self.index(&value, &key)
+                }
+                Link::Method { method, arguments: count, closure } => {
+                    let arguments = pop(*count);
+                    self.method(*method, value, arguments, *count, closure.as_deref(), *span)
+                }
+            };
+            value = result.map_err(|fault| fault.at(*span))?;
+        }
+        self.budget.spend(links.len())?;
+        self.stack.truncate(first);
+        Ok(value)
+    }
+
+    fn choose_arm<'a>(&mut self, subject: &Expr, arms: &'a [Arm]) -> Outcome<&'a Expr> {
+        let value = self.eval(subject)?;
+        let frame = self.frame;
+        for arm in arms {
+            self.budget.spend(1)?;
+            if arm.pattern.matches(&value) {
+                arm.pattern.each_variable(&value, &mut |slot, part| self.stack[frame + slot] = part.clone());
+                if arm.guard.as_ref().map_or(Ok(true), |guard| self.test(guard))? {
+                    return Ok(&arm.body);
+                }
+                arm.pattern.each_variable(&value, &mut |slot, _| self.stack[frame + slot] = Value::Unit);
+            }
+        }
+        Err(Fault::new(format!("no arm of this `match` fits {}", value.brief(120))).at(subject.span))
+    }
+
+    pub(crate) fn build(&mut self, constructor: &Constructor, items: Items) -> Outcome {
+        let count = items.len();
+        let value = match constructor {
+            Constructor::Tuple => Value::tuple(items),
+            Constructor::List => Value::list_of(items),
+            Constructor::Tag(name) => Value::tag(name.clone(), items),
+            Constructor::Set => {
+                items.iter().try_for_each(|item| self.budget.traverse(item))?;
+                Value::set(items.into_iter().collect())
+            }
+            Constructor::Dict => {
+                let mut dict = Value::empty_dict();
+                for item in items {
+                    let (key, value) = item.into_pair("a pair (key, value)")?;
+                    self.budget.traverse(&key)?;
+                    dict.put(key, value)?;
+                }
+                dict
+            }
+        };
+        self.admit(count, value)
+    }
+
+    /// Pays for a value that has `elements` new elements, and checks it against the limits.
+    #[inline]
+    pub fn admit(&mut self, elements: usize, value: Value) -> Outcome {
+        self.budget.allocate(elements + 1)?;
+        value.check_limits().map(|()| value)
+    }
+
+    /// Call this before updating a collection. It pays for the copy, if there will be one, and tells the probe.
+    pub fn before_update(&mut self, collection: &Value, site: Span) -> Outcome<()> {
+        let Some((address, owners)) = collection.identity() else { return Ok(()) };
+        let copied = match collection {
+            _ if owners == 1 => 0,
+            Value::Str(text) => text.len() / 16,
+            _ => collection.elements()?.len(),
+        };
+        if let Some(updates) = &mut self.updates {
+            let held_by_variable = copied > 0 && self.stack.iter().any(|variable| variable.holds(address));
+            updates.push(Update { site, copied, address, held_by_variable });
+        }
+        self.budget.allocate(copied)
+    }
+}
