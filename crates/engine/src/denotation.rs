@@ -1,0 +1,166 @@
+//! The denotation: each wire's whole history as a function of its inputs' whole histories.
+
+use crate::law::print_increment;
+use crate::ops::{self, Op, Outside};
+use crate::{Graph, Increment, Mismatch, Move, NodeId, Pace, World};
+use lockstep_value::{Eval, Value};
+use smallvec::SmallVec;
+
+/// One step in which a member ran, as the interleaving has it.
+struct Turn {
+    step: usize,
+    planned: Move,
+    clock: i64,
+    /// The processes' increment on each of the location's outputs.
+    outputs: Vec<Increment>,
+}
+
+/// A run's pacing and schedule, and what its processes put out, gathered for the whole-run law.
+pub struct WholeRun {
+    /// By member. A member's wires are empty in the steps between its turns, so its histories go by turn.
+    turns: Vec<Vec<Turn>>,
+    pub steps: usize,
+}
+
+/// By node, `me` and turn.
+pub type Histories = Vec<Vec<Vec<Increment>>>;
+
+impl WholeRun {
+    /// Iterating whole histories is quadratic around a loop, so by default only this many steps are checked.
+    pub const DEFAULT_STEPS: usize = 500;
+
+    pub fn new(graph: &Graph) -> Self {
+        Self { turns: graph.members.iter().map(|_| Vec::new()).collect(), steps: 0 }
+    }
+
+    /// Notes the step that `world` has just taken.
+    pub fn record(&mut self, world: &World) {
+        let graph = &world.graph;
+        for planned in &world.moves {
+            let (member, process) = (planned.member, &world.processes[planned.member]);
+            let outputs =
+                graph.program_of(member).outputs.iter().map(|output| process.wire(graph, graph.outputs[*output].node));
+            let clock = world.director.schedule.clock(member);
+            self.turns[member].push(Turn {
+                step: self.steps,
+                planned: planned.clone(),
+                clock,
+                outputs: outputs.cloned().collect(),
+            });
+        }
+        self.steps += 1;
+    }
+
+    /// The first step, counted from 1, whose outputs are not the denotation's increments.
+    pub fn check(&self, graph: &Graph) -> Option<(usize, Mismatch)> {
+        let histories = &denote(graph, self);
+        let turns = self
+            .turns
+            .iter()
+            .enumerate()
+            .flat_map(|(member, turns)| turns.iter().enumerate().map(move |turn| (member, turn)));
+        let mismatches = turns.filter_map(|(member, (index, turn))| {
+            graph.program_of(member).outputs.iter().zip(&turn.outputs).find_map(|(output, emitted)| {
+                let output = &graph.outputs[*output];
+                let denoted = &histories[output.node][graph.members[member].index][index];
+                (denoted != emitted).then(|| {
+                    let [process, machine] =
+                        [emitted, denoted].map(|increment| print_increment(graph, output.node, increment));
+                    let what = format!("the denotation of `{}`", output.name);
+                    (turn.step + 1, Mismatch { member, node: Some(output.node), what, process, machine })
+                })
+            })
+        });
+        mismatches.min_by_key(|(step, _)| *step)
+    }
+}
+
+/// Gives every wire its history over a run, by iterating from empty histories to the fixed point.
+pub fn denote(graph: &Graph, run: &WholeRun) -> Histories {
+    let silent = |member: usize| vec![Increment::default(); run.turns[member].len()];
+    let mut histories: Histories =
+        graph.nodes.iter().map(|node| graph.members_of(node.location).map(silent).collect()).collect();
+    let mut readers = vec![Vec::new(); graph.nodes.len()];
+    graph.nodes.iter().enumerate().for_each(|(id, node)| node.inputs.iter().for_each(|input| readers[*input].push(id)));
+    // A wire at step k depends on a cycle only through earlier steps, so each sweep gets a longer prefix right.
+    let mut is_stale = vec![true; graph.nodes.len()];
+    while is_stale.contains(&true) {
+        for id in 0..graph.nodes.len() {
+            if std::mem::take(&mut is_stale[id]) {
+                let members = graph.members_of(graph.nodes[id].location);
+                let next: Vec<_> = members.map(|member| history(graph, run, &histories, id, member)).collect();
+                if next != histories[id] {
+                    histories[id] = next;
+                    readers[id].iter().for_each(|reader| is_stale[*reader] = true);
+                }
+            }
+        }
+    }
+    histories
+}
+
+fn history(graph: &Graph, run: &WholeRun, histories: &Histories, id: NodeId, member: usize) -> Vec<Increment> {
+    let (node, me, turns) = (&graph.nodes[id], graph.members[member].index, &run.turns[member]);
+    let mut out = vec![Increment::default(); turns.len()];
+    match &node.op {
+        Op::Hop(hop) => {
+            for (sender, from) in graph.members_of(graph.sending_location(*hop)).enumerate() {
+                let sent = run.turns[from].iter().zip(&histories[node.inputs[0]][sender]);
+                deliver(graph, *hop, (sender, me), sent, turns, &mut out);
+            }
+        }
+        // The k-th slot out is the one before the k-th slot in, in the first tick after that one came.
+        Op::Defer(first) => {
+            let slots_in = histories[node.inputs[0]][me]
+                .iter()
+                .enumerate()
+                .filter_map(|(at, slot)| Some((at + 1, slot.value(node.kind.shape)?)));
+            let mut slots = std::iter::once((0, first.at(me).clone())).chain(slots_in).peekable();
+            for (at, _) in turns.iter().enumerate().filter(|(_, turn)| turn.planned.pace == Pace::Tick) {
+                if let Some((_, slot)) = slots.next_if(|(ready, _)| *ready <= at) {
+                    out[at].fill_slot(slot, node.kind.shape);
+                }
+            }
+        }
+        _ => {
+            let (mut accumulator, mut eval) = (node.initial_cell(graph, me), Eval::default());
+            for (at, Turn { planned, clock, .. }) in turns.iter().enumerate() {
+                let inputs: SmallVec<[_; 4]> = node.inputs.iter().map(|input| &histories[*input][me][at]).collect();
+                let outside =
+                    Outside { pace: planned.pace, feeds: &planned.feeds, pulses: &planned.pulses, clock: *clock };
+                eval.begin_step(Some(me));
+                // A history that is not final yet may hold values that the run never had.
+                if node.apply(graph, &mut accumulator, &inputs, &outside, &mut eval, &mut out[at]).is_err() {
+                    out[at].clear();
+                    break;
+                }
+            }
+        }
+    }
+    out
+}
+
+/// Adds one channel's part to a hop's history: all that was sent in earlier steps, cut at the cursors.
+fn deliver<'a>(
+    graph: &Graph,
+    hop: usize,
+    (sender, me): (usize, usize),
+    sent: impl Iterator<Item = (&'a Turn, &'a Increment)>,
+    turns: &[Turn],
+    out: &mut [Increment],
+) {
+    let addressed_to_me = |step: usize, item: &'a Value| {
+        let route = ops::route(graph, hop, item, &mut Eval::default()).ok()?;
+        route.receivers.contains(&me).then_some((step, route.payload))
+    };
+    let sent =
+        sent.flat_map(|(turn, increment)| increment.items.iter().filter_map(|item| addressed_to_me(turn.step, item)));
+    let (mut messages, channel, mut owed) = (sent.peekable(), graph.channel(hop, sender), 0);
+    for (turn, increment) in turns.iter().zip(out) {
+        owed += turn.planned.takes.iter().find(|take| take.0 == channel).map_or(0, |take| take.1);
+        while let Some((_, payload)) = messages.next_if(|(step, _)| owed > 0 && *step < turn.step) {
+            increment.items.push(ops::arrival(graph, hop, sender, payload));
+            owed -= 1;
+        }
+    }
+}

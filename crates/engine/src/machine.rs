@@ -1,0 +1,206 @@
+//! The lock-step machine: one global state, and every node evaluated at every member in every step.
+
+use crate::ops::{self, Op, Outside};
+use crate::{Cell, Failure, Graph, Increment, Move, NodeId, Pace, Queue, Schedule};
+use lockstep_value::{Eval, Outcome};
+use smallvec::SmallVec;
+
+/// Something for each node, and within that for each member of its location.
+type Table<T> = Vec<Vec<T>>;
+
+#[derive(Clone)]
+pub struct Machine {
+    pub cells: Table<Cell>,
+    /// By hop, then receiver, then sender.
+    pub channels: Vec<Vec<Vec<Queue>>>,
+    /// The timers' cells: how often each member has ticked.
+    pub ticks: Vec<usize>,
+    /// The increments of the last step.
+    pub wires: Table<Increment>,
+    pub paces: Vec<Pace>,
+    /// Set this to have each round's increments on the knots recorded.
+    pub rounds: Option<Vec<Table<Increment>>>,
+}
+
+/// One pass over the body.
+struct Pass<'a> {
+    graph: &'a Graph,
+    schedule: &'a Schedule,
+    outside: &'a [Outside<'a>],
+    evals: Vec<Eval>,
+    /// What the knots carry in this pass, in the order of the graph's list of them.
+    knots: Table<Increment>,
+}
+
+impl Machine {
+    pub fn new(graph: &Graph) -> Self {
+        let size = |location: usize| graph.locations[location].size;
+        let queues =
+            |hop| vec![vec![Queue::default(); size(graph.sending_location(hop))]; size(graph.receiving_location(hop))];
+        let cells =
+            graph.nodes.iter().map(|node| (0..size(node.location)).map(|me| node.initial_cell(graph, me)).collect());
+        Self {
+            cells: cells.collect(),
+            channels: (0..graph.hops.len()).map(queues).collect(),
+            ticks: vec![0; graph.members.len()],
+            wires: graph.nodes.iter().map(|node| vec![Increment::default(); size(node.location)]).collect(),
+            paces: vec![Pace::Idle; graph.members.len()],
+            rounds: None,
+        }
+    }
+
+    /// Members without a move are idle. After a failure the machine is in no useful state.
+    pub fn step(&mut self, graph: &Graph, moves: &[Move], schedule: &Schedule) -> Result<(), Failure> {
+        let mut outside = vec![Outside::default(); graph.members.len()];
+        for Move { member, pace, feeds, .. } in moves {
+            let (pulses, clock) = schedule.reading(*member, self.ticks[*member]);
+            outside[*member] = Outside { pace: *pace, feeds, pulses, clock };
+        }
+        let knots = graph.knots.iter().map(|knot| vec![Increment::default(); self.wires[*knot].len()]).collect();
+        let mut pass = Pass { graph, schedule, outside: &outside, evals: vec![Eval::default(); outside.len()], knots };
+        self.solve_knots(&mut pass);
+
+        pass.begin();
+        for id in 0..graph.nodes.len() {
+            for (index, member) in graph.members_of(graph.nodes[id].location).enumerate() {
+                let mut cell = std::mem::take(&mut self.cells[id][index]);
+                let mut out = std::mem::take(&mut self.wires[id][index]);
+                out.clear();
+                let result = self.evaluate(&mut pass, id, member, &mut cell, &mut out);
+                match result {
+                    // A singleton's value at an idle member says nothing, and so neither does its failure.
+                    Err(_) if outside[member].pace == Pace::Idle => out.clear(),
+                    Err(fault) => return Err(Failure::new(graph, member, id, fault)),
+                    Ok(()) => {}
+                }
+                (self.cells[id][index], self.wires[id][index]) = (cell, out);
+            }
+            if let Op::Hop(hop) = graph.nodes[id].op {
+                self.step_channels(&mut pass, hop)?;
+            }
+        }
+        for (member, given) in outside.iter().enumerate() {
+            self.paces[member] = given.pace;
+            self.ticks[member] += usize::from(given.pace == Pace::Tick);
+        }
+        Ok(())
+    }
+
+    /// Runs the k rounds on copies of the cells. Every round starts from the same cells, so a node whose inputs are
+    /// those of the round before keeps its increment, and once the knots repeat, the rounds left would too.
+    fn solve_knots(&mut self, pass: &mut Pass) {
+        let graph = pass.graph;
+        self.rounds.iter_mut().for_each(Vec::clear);
+        let mut readers =
+            vec![SmallVec::<[NodeId; 2]>::new(); if graph.knots.is_empty() { 0 } else { graph.nodes.len() }];
+        for id in 0..readers.len() {
+            graph.nodes[id].same_step_inputs().iter().for_each(|input| readers[*input].push(id));
+        }
+        let mut is_stale = vec![true; readers.len()];
+        for _ in 0..graph.knots.len() {
+            pass.begin();
+            let mut changed_knots = Vec::new();
+            for id in 0..graph.nodes.len() {
+                if !std::mem::take(&mut is_stale[id]) {
+                    continue;
+                }
+                let mut has_changed = false;
+                for (index, member) in graph.members_of(graph.nodes[id].location).enumerate() {
+                    let mut out = Increment::default();
+                    if let Err(fault) = self.evaluate(pass, id, member, &mut self.cells[id][index].clone(), &mut out) {
+                        out.clear();
+                        // The budget may have gone on wrong guesses, so the next round tries again.
+                        is_stale[id] |= fault.is_limit;
+                    }
+                    has_changed |= out != self.wires[id][index];
+                    self.wires[id][index] = out;
+                }
+                readers[id].iter().filter(|reader| **reader > id).for_each(|reader| is_stale[*reader] |= has_changed);
+                changed_knots
+                    .extend(graph.knots.binary_search(&id).ok().filter(|knot| pass.knots[*knot] != self.wires[id]));
+            }
+            for &knot in &changed_knots {
+                let id = graph.knots[knot];
+                pass.knots[knot].clone_from(&self.wires[id]);
+                readers[id].iter().filter(|reader| **reader <= id).for_each(|reader| is_stale[*reader] = true);
+            }
+            self.rounds.iter_mut().for_each(|rounds| rounds.push(pass.knots.clone()));
+            if changed_knots.is_empty() {
+                break;
+            }
+        }
+    }
+
+    fn evaluate(
+        &self,
+        pass: &mut Pass,
+        id: NodeId,
+        member: usize,
+        cell: &mut Cell,
+        out: &mut Increment,
+    ) -> Outcome<()> {
+        let Pass { graph, schedule, outside, evals, knots } = pass;
+        let (node, index, outside) = (&graph.nodes[id], graph.members[member].index, &outside[member]);
+        let read = |input: &NodeId| &wire(graph, &self.wires, knots, id, *input)[index];
+        match node.op {
+            Op::Hop(hop) => {
+                for (sender, queue) in self.channels[hop][index].iter().enumerate() {
+                    let count = due(queue, outside.pace, schedule.cursors[member][graph.channel(hop, sender)]);
+                    out.items.extend(queue.pending.range(..count).map(|value| ops::arrival(graph, hop, sender, value)));
+                }
+                Ok(())
+            }
+            Op::Defer(_) => {
+                ops::release_deferred(node, cell, outside.pace, out);
+                ops::push_deferred(node, cell, read(&node.inputs[0]), &mut evals[member])
+            }
+            _ => {
+                let inputs: SmallVec<[_; 4]> = node.inputs.iter().map(read).collect();
+                node.apply(graph, cell, &inputs, outside, &mut evals[member], out)
+            }
+        }
+    }
+
+    /// Each channel cell gives up what it has just released, and then takes what was sent in this step.
+    fn step_channels(&mut self, pass: &mut Pass, hop: usize) -> Result<(), Failure> {
+        let (graph, id) = (pass.graph, pass.graph.hops[hop].node);
+        for (queues, member) in self.channels[hop].iter_mut().zip(graph.members_of(graph.nodes[id].location)) {
+            for (sender, queue) in queues.iter_mut().enumerate() {
+                let count =
+                    due(queue, pass.outside[member].pace, pass.schedule.cursors[member][graph.channel(hop, sender)]);
+                queue.pending.drain(..count);
+                queue.delivered += count;
+            }
+        }
+        let sent = wire(graph, &self.wires, &pass.knots, id, graph.nodes[id].inputs[0]);
+        for (sender, member) in graph.members_of(graph.sending_location(hop)).enumerate() {
+            for item in &sent[sender].items {
+                let route = ops::route(graph, hop, item, &mut pass.evals[member]);
+                let route = route.map_err(|fault| Failure::new(graph, member, id, fault))?;
+                route.receivers.for_each(|to| self.channels[hop][to][sender].pending.push_back(route.payload.clone()));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Pass<'_> {
+    fn begin(&mut self) {
+        self.evals.iter_mut().zip(&self.graph.members).for_each(|(eval, member)| eval.begin_step(Some(member.index)));
+    }
+}
+
+/// What `reader` sees on `input`: this pass's increments, or on a knot those of the round before.
+fn wire<'a>(
+    graph: &Graph,
+    wires: &'a Table<Increment>,
+    knots: &'a Table<Increment>,
+    reader: NodeId,
+    input: NodeId,
+) -> &'a [Increment] {
+    if input < reader { &wires[input] } else { &knots[graph.knots.partition_point(|knot| *knot < input)] }
+}
+
+fn due(queue: &Queue, pace: Pace, cursor: usize) -> usize {
+    if pace == Pace::Idle { 0 } else { cursor.saturating_sub(queue.delivered).min(queue.pending.len()) }
+}

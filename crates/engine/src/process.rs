@@ -1,0 +1,84 @@
+//! One deployed member.
+
+use crate::ops::Outside;
+use crate::{Cell, Failure, Given, Graph, Increment, NodeId, Observer, Pace, Queue, Workspace};
+use lockstep_value::Value;
+
+/// What the network and the clock tell a process in one step.
+#[derive(Clone, Copy, Default)]
+pub struct Oracle<'a> {
+    /// For each of its channels, how many messages the network has delivered so far.
+    pub cursors: &'a [usize],
+    pub pulses: &'a [usize],
+    pub clock: i64,
+}
+
+/// A member's own state. Nothing here leads to another member's.
+#[derive(Clone)]
+pub struct Process {
+    pub member: usize,
+    pub cells: Vec<Cell>,
+    pub inbox: Vec<Queue>,
+    pub ticks: usize,
+    /// The wires and sends of its last step.
+    pub last: Workspace,
+    /// The messages that its last step took, with their channels.
+    pub received: Vec<(usize, Value)>,
+    has_run: bool,
+}
+
+impl Process {
+    /// Fails if the first value of a singleton output cannot be worked out.
+    pub fn new(graph: &Graph, member: usize) -> Result<Self, Failure> {
+        let program = graph.program_of(member);
+        let mut cells = program.initial_cells(graph, graph.members[member].index);
+        let mut last = Workspace::default();
+        program.run(graph, member, &mut cells, &Given::default(), &mut last, None)?;
+        let inbox = vec![Queue::default(); program.channels.len()];
+        Ok(Self { member, cells, inbox, ticks: 0, last, received: Vec::new(), has_run: false })
+    }
+
+    pub fn step(
+        &mut self,
+        graph: &Graph,
+        pace: Pace,
+        feeds: &[(usize, Value)],
+        oracle: Oracle,
+        observer: Option<&mut (dyn Observer + '_)>,
+    ) -> Result<(), Failure> {
+        self.received.clear();
+        for (channel, (queue, cursor)) in self.inbox.iter_mut().zip(oracle.cursors).enumerate() {
+            if *cursor > queue.delivered {
+                let count = (cursor - queue.delivered).min(queue.pending.len());
+                self.received.extend(queue.pending.drain(..count).map(|message| (channel, message)));
+                queue.delivered += count;
+            }
+        }
+        let given = Given {
+            outside: Outside { pace, feeds, pulses: oracle.pulses, clock: oracle.clock },
+            delivered: &self.received,
+            is_quiet: self.has_run && pace == Pace::Stutter && self.received.is_empty() && feeds.is_empty(),
+        };
+        self.has_run = true;
+        self.ticks += usize::from(pace == Pace::Tick);
+        graph.program_of(self.member).run(graph, self.member, &mut self.cells, &given, &mut self.last, observer)
+    }
+
+    pub fn wire(&self, graph: &Graph, node: NodeId) -> &Increment {
+        &self.last.wires[graph.position(node)]
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.inbox.iter().map(|queue| queue.pending.len()).sum()
+    }
+}
+
+/// Appends the sends of `sender`'s last step to their receivers' queues: all that processes ever share.
+pub fn exchange(graph: &Graph, processes: &mut [Process], sender: usize) {
+    let sends = std::mem::take(&mut processes[sender].last.sends);
+    for sent in &sends {
+        let channel = graph.channel(sent.hop, graph.members[sender].index);
+        processes[sent.receiver].inbox[channel].pending.push_back(sent.value.clone());
+    }
+    processes[sender].last.sends = sends;
+}

@@ -1,0 +1,225 @@
+//! A location's step, compiled to a straight line in which each of its nodes runs once.
+
+use crate::ops::{self, Op, Outside};
+use crate::{Blueprint, Cell, Channel, Failure, Graph, Increment, NodeId, Pace};
+use lockstep_value::{Eval, Outcome, Value};
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Apply,
+    /// The half of a hop or a `defer_tick` that reads only its cell.
+    Release,
+    /// The other half, which comes once its input is known.
+    Push,
+}
+
+#[derive(Debug)]
+pub struct Instruction {
+    pub action: Action,
+    pub node: NodeId,
+    /// The positions of the wires that it reads.
+    inputs: SmallVec<[usize; 2]>,
+}
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub instructions: Vec<Instruction>,
+    /// The location's nodes in text order, which is the order of their cells and wires.
+    pub nodes: Vec<NodeId>,
+    pub channels: Vec<Channel>,
+    pub inputs: Vec<usize>,
+    pub timers: Vec<usize>,
+    pub outputs: Vec<usize>,
+    pub reads_clock: bool,
+}
+
+/// All that one run of a program is given, besides its cells.
+#[derive(Clone, Copy, Default)]
+pub struct Given<'a> {
+    pub outside: Outside<'a>,
+    /// Messages with their channels, in the order of the channels.
+    pub delivered: &'a [(usize, Value)],
+    /// Nothing has changed since the workspace's last run, so its singletons still stand.
+    pub is_quiet: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sent {
+    pub hop: usize,
+    pub receiver: usize,
+    pub value: Value,
+}
+
+/// An item that `demux` dropped, because its address is no member.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dropped {
+    pub hop: usize,
+    pub item: Value,
+}
+
+/// The results of a program's last run, in buffers that the next run uses again.
+#[derive(Clone, Default)]
+pub struct Workspace {
+    pub wires: Vec<Increment>,
+    pub sends: Vec<Sent>,
+    pub dropped: Vec<Dropped>,
+    pub eval: Eval,
+}
+
+/// Watches process steps, for counts and profiles.
+pub trait Observer {
+    fn before(&mut self, _workspace: &mut Workspace) {}
+    fn after(&mut self, member: usize, instruction: &Instruction, cells: &[Cell], workspace: &mut Workspace);
+}
+
+impl Program {
+    /// Gives each location's program, each node's position and each hop's first channel.
+    pub(crate) fn compile_all(graph: &Blueprint, order: &[NodeId]) -> (Vec<Self>, Vec<usize>, Vec<usize>) {
+        let mut programs: Vec<Self> = graph.locations.iter().map(|_| Self::default()).collect();
+        let (mut positions, mut first_channels) = (Vec::new(), vec![0; graph.hops.len()]);
+        for (id, node) in graph.nodes.iter().enumerate() {
+            let program = &mut programs[node.location];
+            positions.push(program.nodes.len());
+            program.nodes.push(id);
+            match node.op {
+                Op::Input(input) => program.inputs.push(input),
+                Op::Interval(timer) => program.timers.push(timer),
+                Op::Time => program.reads_clock = true,
+                Op::Hop(hop) => {
+                    first_channels[hop] = program.channels.len();
+                    let senders = 0..graph.locations[graph.sending_location(hop)].size;
+                    program.channels.extend(senders.map(|sender| Channel { hop, sender }));
+                }
+                _ => {}
+            }
+        }
+        for (index, output) in graph.outputs.iter().enumerate() {
+            programs[graph.nodes[output.node].location].outputs.push(index);
+        }
+        let is_split = |id: &NodeId| matches!(graph.nodes[*id].op, Op::Hop(_) | Op::Defer(_));
+        let mut emit = |location: usize, action, node, inputs: &[NodeId]| {
+            let inputs = inputs.iter().map(|input| positions[*input]).collect();
+            programs[location].instructions.push(Instruction { action, node, inputs });
+        };
+        for id in order {
+            let node = &graph.nodes[*id];
+            emit(
+                node.location,
+                if is_split(id) { Action::Release } else { Action::Apply },
+                *id,
+                node.same_step_inputs(),
+            );
+        }
+        for id in (0..graph.nodes.len()).filter(is_split) {
+            let inputs = &graph.nodes[id].inputs;
+            emit(graph.nodes[inputs[0]].location, Action::Push, id, inputs);
+        }
+        (programs, positions, first_channels)
+    }
+
+    pub fn initial_cells(&self, graph: &Graph, me: usize) -> Vec<Cell> {
+        self.nodes.iter().map(|id| graph.nodes[*id].initial_cell(graph, me)).collect()
+    }
+
+    /// Runs one step of `member`. After a failure its cells are in no useful state.
+    pub fn run(
+        &self,
+        graph: &Graph,
+        member: usize,
+        cells: &mut [Cell],
+        given: &Given,
+        workspace: &mut Workspace,
+        mut observer: Option<&mut (dyn Observer + '_)>,
+    ) -> Result<(), Failure> {
+        // The last step's wires go first: they may be the only other owners of what the cells hold.
+        workspace.wires.resize_with(self.nodes.len(), Increment::default);
+        for (wire, id) in workspace.wires.iter_mut().zip(&self.nodes) {
+            if !(given.is_quiet && graph.nodes[*id].kind.is_standing()) {
+                wire.clear();
+            }
+        }
+        workspace.sends.clear();
+        workspace.dropped.clear();
+        workspace.eval.begin_step(Some(graph.members[member].index));
+
+        let mut tolerated = None;
+        for instruction in &self.instructions {
+            if let Some(observer) = &mut observer {
+                observer.before(workspace);
+            }
+            if let Err(fault) = self.execute(graph, instruction, cells, given, workspace) {
+                let failure = Failure::new(graph, member, instruction.node, fault);
+                // An idle run only works out the first values of singletons, which matter only if they are outputs.
+                if given.outside.pace != Pace::Idle {
+                    return Err(failure);
+                }
+                tolerated.get_or_insert(failure);
+            }
+            if let Some(observer) = &mut observer {
+                observer.after(member, instruction, cells, workspace);
+            }
+        }
+        for node in self.outputs.iter().map(|output| graph.outputs[*output].node) {
+            let wire = &workspace.wires[graph.position(node)];
+            if let Some(failure) = tolerated.take_if(|_| graph.nodes[node].kind.is_standing() && wire.is_empty()) {
+                return Err(failure);
+            }
+            let paid = wire.items.iter().try_for_each(|item| workspace.eval.budget.traverse(item));
+            paid.map_err(|fault| Failure::new(graph, member, node, fault))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn execute(
+        &self,
+        graph: &Graph,
+        step: &Instruction,
+        cells: &mut [Cell],
+        given: &Given,
+        space: &mut Workspace,
+    ) -> Outcome<()> {
+        let Workspace { wires, sends, dropped, eval } = space;
+        let (node, own) = (&graph.nodes[step.node], graph.position(step.node));
+        match (step.action, &node.op) {
+            (Action::Apply, _) if wires[own].has_slot => {}
+            (Action::Apply, _) => {
+                let mut out = std::mem::take(&mut wires[own]);
+                let mut apply =
+                    |inputs: &[&Increment]| node.apply(graph, &mut cells[own], inputs, &given.outside, eval, &mut out);
+                match step.inputs[..] {
+                    [only] => apply(&[&wires[only]]),
+                    [left, right] => apply(&[&wires[left], &wires[right]]),
+                    _ => apply(&step.inputs.iter().map(|input| &wires[*input]).collect::<SmallVec<[_; 8]>>()),
+                }?;
+                wires[own] = out;
+            }
+            (Action::Release, Op::Hop(hop)) => {
+                let first = given.delivered.partition_point(|(channel, _)| *channel < graph.first_channels[*hop]);
+                let messages = given.delivered[first..].iter().map(|(channel, value)| (self.channels[*channel], value));
+                let own_messages = messages.take_while(|(channel, _)| channel.hop == *hop);
+                wires[own]
+                    .items
+                    .extend(own_messages.map(|(from, value)| ops::arrival(graph, *hop, from.sender, value)));
+            }
+            (Action::Release, _) => ops::release_deferred(node, &mut cells[own], given.outside.pace, &mut wires[own]),
+            (Action::Push, &Op::Hop(hop)) => {
+                let first_receiver = graph.members_of(node.location).start;
+                for item in &wires[step.inputs[0]].items {
+                    let ops::Route { receivers, payload } = ops::route(graph, hop, item, eval)?;
+                    if receivers.is_empty() && graph.hops[hop].is_addressed {
+                        dropped.push(Dropped { hop, item: item.clone() });
+                    }
+                    sends.extend(receivers.map(|index| Sent {
+                        hop,
+                        receiver: first_receiver + index,
+                        value: payload.clone(),
+                    }));
+                }
+            }
+            (Action::Push, _) => ops::push_deferred(node, &mut cells[own], &wires[step.inputs[0]], eval)?,
+        }
+        Ok(())
+    }
+}

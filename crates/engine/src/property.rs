@@ -1,0 +1,61 @@
+use crate::ops::Closure;
+use crate::{Blueprint, Graph};
+use lockstep_value::{Eval, Outcome, Span, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Claim {
+    Always,
+    Finally,
+    Sometimes,
+    Deterministic,
+}
+
+impl Claim {
+    pub fn keyword(self) -> &'static str {
+        ["always", "finally", "sometimes", "deterministic"][self as usize]
+    }
+
+    pub fn is_about_settled_states(self) -> bool {
+        matches!(self, Self::Finally | Self::Deterministic)
+    }
+}
+
+#[derive(Debug)]
+pub struct Property {
+    pub name: String,
+    pub claim: Claim,
+    /// The outputs that it names. Their histories are the arguments of its test.
+    pub outputs: Vec<usize>,
+    /// `deterministic` has none.
+    pub test: Option<Closure>,
+    pub span: Span,
+}
+
+impl Property {
+    /// Whether its expression is true of the given histories.
+    pub fn judge(&self, history: impl FnMut(usize) -> Value) -> Outcome<bool> {
+        let Some(test) = &self.test else { return Ok(true) };
+        let result = Eval::default().call(test, self.outputs.iter().copied().map(history));
+        result.and_then(|truth| truth.as_bool()).map_err(|fault| fault.at(test.span()))
+    }
+}
+
+impl Blueprint {
+    /// The outputs that any property names, in order.
+    pub fn judged_outputs(&self) -> Vec<usize> {
+        let mut outputs: Vec<_> = self.properties.iter().flat_map(|property| &property.outputs).copied().collect();
+        outputs.sort_unstable();
+        outputs.dedup();
+        outputs
+    }
+}
+
+impl Graph {
+    /// An output's history from that of each member: at a process its own, at a cluster a list of them.
+    pub fn gather(&self, output: usize, mut at_member: impl FnMut(usize) -> Value) -> Value {
+        let location = self.nodes[self.outputs[output].node].location;
+        let members = self.members_of(location);
+        if self.locations[location].is_cluster { Value::list(members.map(at_member)) } else { at_member(members.start) }
+    }
+}

@@ -1,0 +1,158 @@
+//! What happened in a run: who ran when, and which message went from which step to which.
+
+use crate::{Graph, Pace, World};
+use lockstep_value::Value;
+use std::ops::Range;
+
+/// One member's part in a step.
+#[derive(Clone, Debug)]
+pub struct Event {
+    /// Counted from 1.
+    pub step: usize,
+    pub member: usize,
+    pub pace: Pace,
+    /// Indices into the trace's messages.
+    pub received: Vec<usize>,
+    pub sent: Range<usize>,
+    /// The outputs that carried items or a slot, or that changed if they are singletons.
+    pub outputs: Vec<(usize, Value)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Message {
+    pub hop: usize,
+    pub receiver: usize,
+    pub channel: usize,
+    pub value: Value,
+    /// Indices into the trace's events.
+    pub sent_by: usize,
+    pub received_by: Option<usize>,
+}
+
+#[derive(Clone)]
+pub struct Trace {
+    pub events: Vec<Event>,
+    pub messages: Vec<Message>,
+    /// The steps after which an `always` property is false that was true before, with that property.
+    pub violations: Vec<(usize, usize)>,
+    /// By receiver and channel, every message so far.
+    channels: Vec<Vec<Vec<usize>>>,
+}
+
+/// What a trace needs to remember of the state before a step, to tell what changed.
+pub(crate) struct Before {
+    singletons: Vec<(usize, usize, Value)>,
+    violated: Vec<usize>,
+}
+
+impl Before {
+    pub(crate) fn of(world: &mut World) -> Self {
+        let graph = world.graph.clone();
+        let mut singletons = Vec::new();
+        for (output, node) in graph.outputs.iter().map(|output| &graph.nodes[output.node]).enumerate() {
+            let members = graph.members_of(node.location).filter(|_| node.kind.is_standing());
+            singletons.extend(members.map(|member| (output, member, world.history_at(output, member))));
+        }
+        Self { singletons, violated: world.violated() }
+    }
+}
+
+impl Trace {
+    pub(crate) fn new(graph: &Graph) -> Self {
+        let channels = (0..graph.members.len()).map(|member| vec![Vec::new(); graph.program_of(member).channels.len()]);
+        Self { events: Vec::new(), messages: Vec::new(), violations: Vec::new(), channels: channels.collect() }
+    }
+
+    /// Notes the step that `world` has just taken.
+    pub(crate) fn record(&mut self, before: &Before, world: &mut World) {
+        let newly_false = world.violated().into_iter().filter(|property| !before.violated.contains(property));
+        self.violations.extend(newly_false.map(|property| (world.steps, property)));
+        let emitted: Vec<_> =
+            world.emitted().filter(|emitted| before.singletons.binary_search(emitted).is_err()).collect();
+        for planned in &world.moves {
+            let (member, process, event) = (planned.member, &world.processes[planned.member], self.events.len());
+            let mut received = Vec::new();
+            for &(channel, count) in &planned.takes {
+                let delivered = process.inbox[channel].delivered;
+                received.extend_from_slice(&self.channels[member][channel][delivered - count..delivered]);
+            }
+            received.iter().for_each(|message| self.messages[*message].received_by = Some(event));
+            let first_sent = self.messages.len();
+            for sent in &process.last.sends {
+                let (hop, receiver, channel) =
+                    (sent.hop, sent.receiver, world.graph.channel(sent.hop, world.graph.members[member].index));
+                self.channels[receiver][channel].push(self.messages.len());
+                self.messages.push(Message {
+                    hop,
+                    receiver,
+                    channel,
+                    value: sent.value.clone(),
+                    sent_by: event,
+                    received_by: None,
+                });
+            }
+            let outputs = emitted
+                .iter()
+                .filter(|emitted| emitted.1 == member)
+                .map(|(output, _, value)| (*output, value.clone()))
+                .collect();
+            let sent = first_sent..self.messages.len();
+            self.events.push(Event { step: world.steps, member, pace: planned.pace, received, sent, outputs });
+        }
+    }
+
+    /// Forgets everything after the first `steps`.
+    pub(crate) fn truncate(&mut self, steps: usize) {
+        let kept = self.events_of(0..steps + 1).end;
+        for event in self.events.drain(kept..).rev() {
+            event.received.iter().for_each(|message| self.messages[*message].received_by = None);
+            for message in self.messages.drain(event.sent) {
+                self.channels[message.receiver][message.channel].pop();
+            }
+        }
+        self.violations.retain(|(step, _)| *step <= steps);
+    }
+
+    /// The indices of the events of some steps.
+    pub fn events_of(&self, steps: Range<usize>) -> Range<usize> {
+        let first_at = |step: usize| self.events.partition_point(|event| event.step < step);
+        first_at(steps.start)..first_at(steps.end)
+    }
+
+    /// The indices of all messages on a channel, oldest first.
+    pub fn on_channel(&self, receiver: usize, channel: usize) -> &[usize] {
+        &self.channels[receiver][channel]
+    }
+
+    /// For each member, the last of its events that could have caused `event`. All its earlier ones could too.
+    pub fn causes(&self, event: usize) -> Vec<Option<usize>> {
+        let mut latest = vec![None; self.channels.len()];
+        latest[self.events[event].member] = Some(event);
+        for (index, earlier) in self.events[..=event].iter().enumerate().rev() {
+            if latest[earlier.member] >= Some(index) {
+                for send in earlier.received.iter().map(|message| self.messages[*message].sent_by) {
+                    let sender = self.events[send].member;
+                    latest[sender] = latest[sender].max(Some(send));
+                }
+            }
+        }
+        latest
+    }
+
+    /// Each event's vector clock.
+    pub fn vector_clocks(&self) -> Vec<Vec<usize>> {
+        let mut current = vec![vec![0; self.channels.len()]; self.channels.len()];
+        let mut clocks: Vec<Vec<usize>> = Vec::with_capacity(self.events.len());
+        for event in &self.events {
+            let own = &mut current[event.member];
+            for message in &event.received {
+                own.iter_mut()
+                    .zip(&clocks[self.messages[*message].sent_by])
+                    .for_each(|(ours, theirs)| *ours = *theirs.max(ours));
+            }
+            own[event.member] += 1;
+            clocks.push(own.clone());
+        }
+        clocks
+    }
+}

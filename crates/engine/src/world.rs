@@ -1,0 +1,246 @@
+//! A run in progress: the processes, the lock-step machine beside them, and the outputs' histories.
+
+use crate::ops::Outside;
+use crate::{Claim, Director, Given, Graph, History, Impossible, Law, MAX_STEPS, Machine, Mismatch, Move, NodeId};
+use crate::{Observer, Pace, Process, Step, Workspace, exchange};
+use lockstep_value::{Fault, Outcome, Span, Value};
+use std::sync::Arc;
+
+/// A closure that failed in a step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub member: usize,
+    pub node: NodeId,
+    pub fault: Box<Fault>,
+}
+
+impl Failure {
+    pub(crate) fn new(graph: &Graph, member: usize, node: NodeId, fault: Box<Fault>) -> Self {
+        Self { member, node, fault: fault.at(graph.nodes[node].span) }
+    }
+
+    pub fn span(&self) -> Span {
+        self.fault.span.unwrap_or_default()
+    }
+
+    /// Who was running what, on which values.
+    pub fn context(&self, graph: &Graph) -> String {
+        let given = self.fault.given.as_ref().map_or(String::new(), |given| format!(", given {given}"));
+        format!("at {}, in `{}`{given}", graph.members[self.member].name, graph.nodes[self.node].label)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StepError {
+    /// The world is as it was.
+    Impossible(Impossible),
+    /// The world is in no useful state. Replay the steps before this one to get it back.
+    Failed(Failure),
+}
+
+impl StepError {
+    pub fn describe(&self, graph: &Graph) -> String {
+        match self {
+            Self::Impossible(why) => why.message.clone(),
+            Self::Failed(failure) => format!("{} ({})", failure.fault.message, failure.context(graph)),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct World {
+    pub graph: Arc<Graph>,
+    pub director: Director,
+    pub processes: Vec<Process>,
+    /// Without it only the processes run.
+    pub machine: Option<Machine>,
+    /// The moves of the last step.
+    pub moves: Vec<Move>,
+    /// The law's verdict on the last step.
+    pub law: Law,
+    pub steps: usize,
+    /// By output and `me`.
+    pub histories: Vec<Vec<History>>,
+    /// Each property's truth in this state, until an output that it names changes.
+    truths: Vec<Option<bool>>,
+}
+
+impl World {
+    /// The processes and the lock-step machine, compared after each step.
+    pub fn new(graph: &Arc<Graph>) -> Result<Self, Failure> {
+        Ok(Self { machine: Some(Machine::new(graph)), ..Self::processes_only(graph)? })
+    }
+
+    pub fn processes_only(graph: &Arc<Graph>) -> Result<Self, Failure> {
+        let size = |node: NodeId| graph.locations[graph.nodes[node].location].size;
+        Ok(Self {
+            graph: graph.clone(),
+            director: Director::new(graph),
+            processes: (0..graph.members.len()).map(|member| Process::new(graph, member)).collect::<Result<_, _>>()?,
+            machine: None,
+            moves: Vec::new(),
+            law: Law::default(),
+            steps: 0,
+            histories: graph.outputs.iter().map(|output| vec![History::default(); size(output.node)]).collect(),
+            truths: vec![None; graph.properties.len()],
+        })
+    }
+
+    pub fn plan(&self, step: &Step) -> Result<Vec<Move>, Impossible> {
+        let mut moves = Vec::new();
+        self.director.plan(&self.graph, &self.processes, step, &mut moves).map(|()| moves)
+    }
+
+    pub fn step(&mut self, step: &Step) -> Result<(), StepError> {
+        self.step_observed(step, None)
+    }
+
+    pub fn step_observed(&mut self, step: &Step, observer: Option<&mut (dyn Observer + '_)>) -> Result<(), StepError> {
+        if self.steps >= MAX_STEPS {
+            return Err(StepError::Impossible("this passes the limit of 1,000,000 steps in a run".to_string().into()));
+        }
+        let earlier = self.moves.len();
+        if let Err(why) = self.director.plan(&self.graph, &self.processes, step, &mut self.moves) {
+            self.moves.truncate(earlier);
+            return Err(StepError::Impossible(why));
+        }
+        self.moves.drain(..earlier);
+        self.run_moves(observer).map_err(StepError::Failed)
+    }
+
+    /// Takes a step that is known to be possible.
+    pub fn perform(&mut self, planned: Move) -> Result<(), Failure> {
+        self.moves.clear();
+        self.moves.push(planned);
+        self.run_moves(None)
+    }
+
+    fn run_moves(&mut self, mut observer: Option<&mut (dyn Observer + '_)>) -> Result<(), Failure> {
+        let Self { graph, director, processes, moves, .. } = self;
+        director.commit(graph, moves);
+        for planned in moves.iter() {
+            let process = &mut processes[planned.member];
+            process.step(
+                graph,
+                planned.pace,
+                &planned.feeds,
+                director.schedule.oracle(process),
+                observer.as_deref_mut(),
+            )?;
+            for &output in &graph.program_of(planned.member).outputs {
+                let node = graph.outputs[output].node;
+                let increment = process.wire(graph, node);
+                if !increment.is_empty() {
+                    self.histories[output][graph.members[planned.member].index].record(&graph.nodes[node], increment);
+                    let naming =
+                        self.truths.iter_mut().zip(&graph.properties).filter(|(_, p)| p.outputs.contains(&output));
+                    naming.for_each(|(truth, _)| *truth = None);
+                }
+            }
+        }
+        moves.iter().for_each(|planned| exchange(graph, processes, planned.member));
+        self.steps += 1;
+        if let Some(machine) = &mut self.machine {
+            self.law = match machine.step(graph, moves, &director.schedule) {
+                Ok(()) => Law::check(graph, processes, machine),
+                // Its rounds share the cells, so it may pay for copies that the processes do not make.
+                Err(failure) if failure.fault.is_limit => return Err(failure),
+                Err(Failure { member, node, fault }) => {
+                    let (what, machine) = ("the step".into(), format!("a failure ({})", fault.message));
+                    let mismatch = Mismatch { member, node: Some(node), what, process: "none".into(), machine };
+                    Law { cells: Some(Box::new(mismatch)), ..Law::default() }
+                }
+            };
+        }
+        Ok(())
+    }
+
+    pub fn history_at(&mut self, output: usize, member: usize) -> Value {
+        let id = self.graph.outputs[output].node;
+        let node = &self.graph.nodes[id];
+        if node.kind.is_standing() {
+            self.processes[member].wire(&self.graph, id).items.first().cloned().unwrap_or_default()
+        } else {
+            self.histories[output][self.graph.members[member].index].value(node)
+        }
+    }
+
+    pub fn history(&mut self, output: usize) -> Value {
+        self.graph.clone().gather(output, |member| self.history_at(output, member))
+    }
+
+    /// What the outputs carried in the last step at the members that ran: the output, the member and the value.
+    pub fn emitted(&self) -> impl Iterator<Item = (usize, usize, Value)> {
+        let graph = &self.graph;
+        graph.outputs.iter().enumerate().flat_map(move |(index, output)| {
+            let node = &graph.nodes[output.node];
+            let ran =
+                self.moves.iter().map(|planned| planned.member).filter(|m| graph.members[*m].location == node.location);
+            ran.filter_map(move |m| {
+                Some((index, m, self.processes[m].wire(graph, output.node).value(node.kind.shape)?))
+            })
+        })
+    }
+
+    /// Whether a property's expression is true in this state.
+    pub fn judge(&mut self, property: usize) -> Outcome<bool> {
+        if let Some(truth) = self.truths[property] {
+            return Ok(truth);
+        }
+        let truth = self.graph.clone().properties[property].judge(|output| self.history(output))?;
+        self.truths[property] = Some(truth);
+        Ok(truth)
+    }
+
+    /// The `always` properties that are false in this state. One that cannot be worked out counts as false.
+    pub fn violated(&mut self) -> Vec<usize> {
+        let all = 0..self.graph.properties.len();
+        all.filter(|index| self.graph.properties[*index].claim == Claim::Always && self.judge(*index) != Ok(true))
+            .collect()
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.processes.iter().map(Process::waiting).sum()
+    }
+
+    /// Whether a member has a message waiting or a script that is not used up.
+    pub fn has_work(&self, member: usize) -> bool {
+        let (graph, me) = (&self.graph, self.graph.members[member].index);
+        self.processes[member].waiting() > 0
+            || graph
+                .program_of(member)
+                .inputs
+                .iter()
+                .any(|input| !self.director.script_left(graph, *input, me).is_empty())
+    }
+
+    /// Whether a bare tick at a member would change its cells, a queue, or the history of a watched output.
+    pub fn is_restless(&self, member: usize, watched: &[usize]) -> bool {
+        let (graph, process) = (&*self.graph, &self.processes[member]);
+        let (mut cells, mut after) = (process.cells.clone(), Workspace::default());
+        let outside = Outside { pace: Pace::Tick, clock: self.director.schedule.clock(member), ..Outside::default() };
+        let program = graph.program_of(member);
+        let has_failed =
+            program.run(graph, member, &mut cells, &Given { outside, ..Given::default() }, &mut after, None).is_err();
+        let changes_history = |output: &usize| {
+            let id = graph.outputs[*output].node;
+            let (node, increment) = (&graph.nodes[id], &after.wires[graph.position(id)]);
+            !node.kind.is_standing() && !increment.is_empty() && {
+                let mut history = self.histories[*output][graph.members[member].index].clone();
+                let before = history.value(node);
+                history.record(node, increment);
+                history.value(node) != before
+            }
+        };
+        has_failed
+            || cells != process.cells
+            || !after.sends.is_empty()
+            || program.outputs.iter().filter(|output| watched.contains(output)).any(changes_history)
+    }
+
+    /// Whether nothing waits, every script is used up, and no bare tick changes the state.
+    pub fn is_settled(&self, watched: &[usize]) -> bool {
+        let mut members = 0..self.processes.len();
+        !members.clone().any(|member| self.has_work(member)) && !members.any(|member| self.is_restless(member, watched))
+    }
+}
