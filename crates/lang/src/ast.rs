@@ -1,0 +1,117 @@
+//! The syntax tree. Chains of operators, links and `else if`s are flat, so that their length costs no stack.
+
+use lockstep_engine::{Claim, Clause, Pace, Who};
+use lockstep_value::code::{Key, Operator};
+use lockstep_value::{Name, Span, Value};
+
+#[derive(Clone, Debug)]
+pub struct Ident {
+    pub name: Name,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub span: Span,
+    /// Where it starts, counting its note.
+    pub start: usize,
+    pub note: Option<String>,
+    pub kind: Item,
+}
+
+#[derive(Debug)]
+pub enum Item {
+    Title(String),
+    Constant { name: Ident, value: Expr, is_param: bool },
+    Function { name: Ident, parameters: Vec<Pattern>, body: Expr },
+    Location { name: Ident, size: Option<Expr> },
+    Input { name: Ident, location: Ident, script: Expr, is_tick: bool },
+    Let { names: Vec<Ident>, is_tuple: bool, is_output: bool, value: Expr },
+    Graph(GraphDef),
+    Property { claim: Claim, name: String, test: Expr },
+    Run { name: String, settings: Vec<(Ident, Expr)>, steps: Vec<StepDef> },
+    Challenge { goal: String, settings: Vec<(Ident, Expr)> },
+    Hint(String),
+    /// A statement with a syntax error. Its names count as declared, so that their uses raise no more errors.
+    Broken(Vec<Ident>),
+}
+
+#[derive(Debug)]
+pub struct GraphDef {
+    pub name: Ident,
+    pub parameters: Vec<Ident>,
+    pub lets: Vec<Statement>,
+    pub result: Expr,
+}
+
+impl Item {
+    pub fn names(&self) -> &[Ident] {
+        match self {
+            Self::Constant { name, .. }
+            | Self::Function { name, .. }
+            | Self::Location { name, .. }
+            | Self::Input { name, .. }
+            | Self::Graph(GraphDef { name, .. }) => std::slice::from_ref(name),
+            Self::Let { names, .. } | Self::Broken(names) => names,
+            _ => &[],
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct StepDef {
+    pub span: Span,
+    pub note: Option<String>,
+    pub who: Who,
+    pub pace: Pace,
+    /// `feed x = …` comes with the expression for its value.
+    pub clauses: Vec<(Span, Clause, Option<Expr>)>,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub span: Span,
+    pub kind: Form,
+}
+
+#[derive(Debug)]
+pub enum Form {
+    Literal(Value),
+    Me,
+    Name(Ident),
+    Call(Ident, Vec<Expr>),
+    Tuple(Vec<Expr>),
+    List(Vec<Expr>),
+    Record(Vec<(Ident, Expr)>, Option<Box<Expr>>),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Operators(Box<Expr>, Vec<(Operator, Expr)>),
+    Chain(Box<Expr>, Vec<(Span, Link)>),
+    If(Vec<(Expr, Expr)>, Box<Expr>),
+    Match(Box<Expr>, Vec<(Pattern, Option<Expr>, Expr)>),
+    Block(Vec<(Pattern, Expr)>, Box<Expr>),
+    Closure(Vec<Pattern>, Box<Expr>),
+}
+
+#[derive(Debug)]
+pub enum Link {
+    Field(Key),
+    Index(Expr),
+    Method(Ident, Vec<Expr>),
+}
+
+#[derive(Debug)]
+pub struct Pattern {
+    pub span: Span,
+    pub kind: PatternForm,
+}
+
+#[derive(Debug)]
+pub enum PatternForm {
+    Any,
+    Name(Name),
+    Literal(Value),
+    Tuple(Vec<Pattern>),
+    Tag(Name, Vec<Pattern>),
+    Record(Vec<(Ident, Pattern)>, bool),
+}

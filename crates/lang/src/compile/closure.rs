@@ -1,0 +1,353 @@
+//! Expressions to code, with every name resolved to a slot or a constant.
+
+use super::scope::{Meaning, Scope};
+use super::{Checked, Compiler, Reported};
+use crate::Diagnostic;
+use crate::ast::{self, Form, Ident, PatternForm};
+use crate::token::is_tag;
+use foldhash::HashMap;
+use lockstep_value::code::{Arm, Binding, Closure, Code, Constructor, Expr, Function, Link, Operator, Pattern, Place};
+use lockstep_value::{Items, MAX_DEPTH, Method, Name, Span, Value, plural};
+use std::sync::Arc;
+
+/// One level of brackets can hold a few levels of operators. The evaluator's stack is sized for this many in all.
+pub(super) const MAX_LEVELS: usize = 4 * MAX_DEPTH;
+pub(super) const TOO_DEEP_WITH_CALLS: &str = "this passes the limit of nesting 200 deep, counting operators and calls";
+const BUILT_IN: [&str; 5] = ["set", "dict", "min", "max", "size"];
+
+#[derive(Clone)]
+pub(super) struct Compiled {
+    pub function: Arc<Function>,
+    pub uses_me: bool,
+    levels: usize,
+}
+
+/// The function that is being compiled.
+struct Frame<'c, 'a> {
+    scope: &'c Scope<'a>,
+    /// For each name, its slots and declarations, innermost last.
+    variables: HashMap<Name, Vec<(usize, Span)>>,
+    declared: Vec<Name>,
+    slots: usize,
+    uses_me: bool,
+    deepest: usize,
+    /// In a property: the wires that it names.
+    wires: Option<Vec<Ident>>,
+}
+
+impl<'c, 'a> Frame<'c, 'a> {
+    fn new(scope: &'c Scope<'a>, slots: usize) -> Self {
+        Self { scope, variables: HashMap::default(), declared: Vec::new(), slots, uses_me: false, deepest: 0, wires: None }
+    }
+
+    fn fresh_slot(&mut self) -> usize {
+        self.slots += 1;
+        self.slots - 1
+    }
+
+    fn variable(&self, name: &Name) -> Option<(usize, Span)> {
+        self.variables.get(name)?.last().copied()
+    }
+
+    fn forget_after(&mut self, count: usize) {
+        for name in self.declared.drain(count..) {
+            self.variables.entry(name).or_default().pop();
+        }
+    }
+}
+
+fn read(slot: usize) -> Code {
+    Code::Place(Place { slot, path: Vec::new(), is_last_use: false })
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn function(&mut self, parameters: &[ast::Pattern], body: &ast::Expr, scope: &Scope<'a>) -> Checked<Compiled> {
+        let mut frame = Frame::new(scope, parameters.len());
+        let parameters = self.bindings(parameters, &mut frame);
+        let body = self.expr(body, &mut frame)?;
+        Ok(self.finish(parameters, body, &frame))
+    }
+
+    fn finish(&self, parameters: Vec<Binding>, body: Expr, frame: &Frame) -> Compiled {
+        let function = Arc::new(Function::new(parameters, body, frame.slots));
+        Compiled { function, uses_me: frame.uses_me, levels: frame.deepest.saturating_sub(self.depth) }
+    }
+
+    pub(super) fn constant(&mut self, expr: &ast::Expr, scope: &Scope<'a>) -> Checked<Value> {
+        let compiled = self.function(&[], expr, scope)?;
+        self.evaluate(&compiled, None)
+    }
+
+    pub(super) fn evaluate(&mut self, compiled: &Compiled, me: Option<usize>) -> Checked<Value> {
+        self.eval.me = me;
+        let value = self.eval.call(&compiled.function, []);
+        value.map_err(|fault| {
+            let reported = self.report(Diagnostic::of_fault(&fault, compiled.function.span()));
+            self.is_stopped |= fault.is_limit;
+            reported
+        })
+    }
+
+    /// A property's test, and the wires whose histories are its arguments.
+    pub(super) fn test(&mut self, expr: &ast::Expr) -> Checked<(Compiled, Vec<Ident>)> {
+        let scope = Scope::default();
+        // Arguments need the first slots, so one pass finds out how many there are.
+        let mut probe = Frame { wires: Some(Vec::new()), ..Frame::new(&scope, 0) };
+        self.expr(expr, &mut probe)?;
+        let count = probe.wires.as_ref().map_or(0, Vec::len);
+        let mut frame = Frame { wires: probe.wires, ..Frame::new(&scope, count) };
+        let body = self.expr(expr, &mut frame)?;
+        let parameters = (0..count).map(|slot| Binding { pattern: Pattern::Slot(slot), span: expr.span }).collect();
+        Ok((self.finish(parameters, body, &frame), frame.wires.unwrap_or_default()))
+    }
+
+    /// An operator's closure, or the name of a function or a tag in its place.
+    pub(super) fn callable(&mut self, expr: &ast::Expr, arity: usize, user: &str, scope: &Scope<'a>) -> Checked<Compiled> {
+        let mut frame = Frame::new(scope, arity);
+        let Closure { parameters, body, .. } = self.closure(expr, arity, user, &mut frame)?;
+        Ok(self.finish(parameters, body, &frame))
+    }
+
+    fn closure(&mut self, expr: &ast::Expr, arity: usize, user: &str, frame: &mut Frame<'_, 'a>) -> Checked<Closure> {
+        let (first_slot, outer, span) = (frame.slots, frame.declared.len(), self.place(expr.span));
+        let wanted = format!("`{user}` needs a closure of {}", plural(arity, "parameter"));
+        let (parameters, body) = match &expr.kind {
+            Form::Closure(parameters, body) if parameters.len() == arity => (self.bindings(parameters, frame), self.expr(body, frame)),
+            Form::Closure(parameters, _) => {
+                let error = Diagnostic::error(expr.span, format!("{wanted}, but this has {}", parameters.len()));
+                return Err(self.report(if arity == 1 && parameters.len() > 1 { error.help("to take a pair apart, write `|(a, b)|`") } else { error }));
+            }
+            Form::Name(name) => {
+                let slots: Vec<_> = (0..arity).map(|_| frame.fresh_slot()).collect();
+                let call = self.call(name, slots.iter().map(|slot| Expr { span, kind: read(*slot) }).collect(), frame);
+                (slots.into_iter().map(|slot| Binding { pattern: Pattern::Slot(slot), span }).collect(), call.map(|kind| Expr { span, kind }))
+            }
+            _ => return self.fail(expr.span, format!("{wanted}, or the name of a `fn`")),
+        };
+        frame.forget_after(outer);
+        Ok(Closure { parameters, body: body?, first_slot })
+    }
+
+    fn bindings(&mut self, patterns: &[ast::Pattern], frame: &mut Frame) -> Vec<Binding> {
+        let first_slot = frame.slots;
+        patterns.iter().map(|pattern| Binding { pattern: self.pattern(pattern, first_slot, frame), span: self.place(pattern.span) }).collect()
+    }
+
+    fn binding(&mut self, pattern: &ast::Pattern, frame: &mut Frame) -> Binding {
+        self.bindings(std::slice::from_ref(pattern), frame).remove(0)
+    }
+
+    fn pattern(&mut self, pattern: &ast::Pattern, first_slot: usize, frame: &mut Frame) -> Pattern {
+        self.work += 1;
+        let mut inner = |pattern| self.pattern(pattern, first_slot, frame);
+        match &pattern.kind {
+            PatternForm::Any => Pattern::Any,
+            PatternForm::Literal(value) => Pattern::Literal(value.clone()),
+            PatternForm::Tuple(items) => Pattern::Tuple(items.iter().map(inner).collect()),
+            PatternForm::Tag(name, items) => Pattern::Tag(name.clone(), items.iter().map(inner).collect()),
+            PatternForm::Record(fields, is_open) => {
+                Pattern::Record { fields: fields.iter().map(|(field, pattern)| (field.name.clone(), inner(pattern))).collect(), is_open: *is_open }
+            }
+            PatternForm::Name(name) => {
+                if frame.variable(name).is_some_and(|(slot, _)| slot >= first_slot) {
+                    self.report(Diagnostic::error(pattern.span, format!("`{name}` is bound twice here")).help("to compare two parts, use a guard: `(a, b) if a == b`"));
+                }
+                let slot = frame.fresh_slot();
+                frame.variables.entry(name.clone()).or_default().push((slot, pattern.span));
+                frame.declared.push(name.clone());
+                Pattern::Slot(slot)
+            }
+        }
+    }
+
+    fn expr(&mut self, expr: &ast::Expr, frame: &mut Frame<'_, 'a>) -> Checked<Expr> {
+        let outer = frame.declared.len();
+        frame.deepest = frame.deepest.max(self.depth + 1);
+        let kind = self.deeper(expr.span, |compiler| compiler.code(expr, frame));
+        frame.forget_after(outer);
+        Ok(Expr { span: self.place(expr.span), kind: kind? })
+    }
+
+    /// Goes on past a failure, so that the errors of all are reported.
+    fn all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e ast::Expr>, frame: &mut Frame<'_, 'a>) -> Checked<Vec<Expr>> {
+        exprs.into_iter().map(|expr| self.expr(expr, frame)).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    fn code(&mut self, expr: &ast::Expr, frame: &mut Frame<'_, 'a>) -> Checked<Code> {
+        Ok(match &expr.kind {
+            Form::Literal(value) => Code::Constant(value.clone()),
+            Form::Me => {
+                frame.uses_me = true;
+                Code::Me
+            }
+            Form::Name(name) => self.name(name, frame)?,
+            Form::Call(name, arguments) => match (&*name.name, &arguments[..]) {
+                ("size", [location]) if self.find(name, frame.scope, is_callable).is_none() => {
+                    let found = self.location(location, frame.scope)?;
+                    Code::Constant(Value::count(self.size_of(found, location.span)?))
+                }
+                _ => self.all(arguments, frame).and_then(|arguments| self.call(name, arguments, frame))?,
+            },
+            Form::Tuple(items) => Code::Build(Constructor::Tuple, self.all(items, frame)?),
+            Form::List(items) if items.is_empty() => Code::Constant(Value::list([])),
+            Form::List(items) => Code::Build(Constructor::List, self.all(items, frame)?),
+            Form::Record(fields, base) => self.record(fields, base.as_deref(), frame)?,
+            Form::Not(inner) => Code::Not(self.expr(inner, frame)?.into()),
+            Form::Negate(inner) => Code::Negate(self.expr(inner, frame)?.into()),
+            Form::Operators(first, rest) => {
+                let (first, operands) = (self.expr(first, frame), self.all(rest.iter().map(|(_, operand)| operand), frame));
+                Code::Operators(first?.into(), rest.iter().map(|(operator, _)| *operator).zip(operands?).collect())
+            }
+            Form::Chain(head, links) => self.chain(head, links, frame)?,
+            Form::If(branches, otherwise) => {
+                let tests = self.all(branches.iter().map(|(test, _)| test), frame);
+                let (bodies, otherwise) = (self.all(branches.iter().map(|(_, body)| body), frame), self.expr(otherwise, frame));
+                Code::If(tests?.into_iter().zip(bodies?).collect(), otherwise?.into())
+            }
+            Form::Match(subject, arms) => {
+                let subject = self.expr(subject, frame);
+                let arms: Vec<_> = arms.iter().map(|arm| self.arm(arm, frame)).collect();
+                Code::Match(subject?.into(), arms.into_iter().collect::<Checked<_>>()?)
+            }
+            Form::Block(bindings, result) if bindings.is_empty() => self.expr(result, frame)?.kind,
+            Form::Block(bindings, result) => {
+                let bind = |(pattern, value): &(_, _)| {
+                    let (value, binding) = (self.expr(value, frame), self.binding(pattern, frame));
+                    Ok((binding, value?))
+                };
+                let (bindings, result) = (bindings.iter().map(bind).collect::<Vec<_>>(), self.expr(result, frame));
+                Code::Block(bindings.into_iter().collect::<Checked<_>>()?, result?.into())
+            }
+            Form::Closure(..) => return Err(self.report(Diagnostic::error(expr.span, "a closure can only be an argument").help("to name one, declare a `fn`"))),
+        })
+    }
+
+    fn arm(&mut self, (pattern, guard, body): &(ast::Pattern, Option<ast::Expr>, ast::Expr), frame: &mut Frame<'_, 'a>) -> Checked<Arm> {
+        let outer = frame.declared.len();
+        let pattern = self.binding(pattern, frame).pattern;
+        let (guard, body) = (guard.as_ref().map(|guard| self.expr(guard, frame)), self.expr(body, frame));
+        frame.forget_after(outer);
+        Ok(Arm { pattern, guard: guard.transpose()?, body: body? })
+    }
+
+    fn name(&mut self, name: &Ident, frame: &mut Frame<'_, 'a>) -> Checked<Code> {
+        if let Some((slot, declared)) = frame.variable(&name.name) {
+            if !crate::library::holds(declared) {
+                self.references.insert(name.span, declared);
+            }
+            return Ok(read(slot));
+        } else if is_tag(&name.name) {
+            return Ok(Code::Constant(Value::tag(name.name.clone(), Items::new())));
+        }
+        let variables: Vec<_> = frame.declared.iter().rev().take(32).map(|name| &**name).collect();
+        let meaning = self.look_up(name, frame.scope, &variables)?;
+        let (problem, help) = match (&meaning, &mut frame.wires) {
+            (Meaning::Constant(value), _) => return Ok(Code::Constant(value.clone())),
+            (Meaning::OfMember(compiled), _) => return self.invoke(name, compiled, Vec::new(), frame),
+            (Meaning::Wire(_), Some(wires)) => {
+                let slot = wires.iter().position(|known| known.name == name.name).unwrap_or(wires.len());
+                wires.extend((slot == wires.len()).then(|| name.clone()));
+                self.work += slot / 16;
+                return Ok(read(slot));
+            }
+            (Meaning::Later, _) => ("has no value yet", "a constant must come before the constants and cluster sizes that use it"),
+            (Meaning::Wire(_), None) => ("is a wire, and only a value can stand here", "to use one wire's value with another's items, pair them with `cross_singleton`, `zip` or `join`"),
+            (Meaning::Location(_), _) => ("is a location, not a value", "`size(location)` gives its number of members, and `me` this member's number"),
+            _ => ("is not a value", "call it with its arguments in brackets"),
+        };
+        Err(self.report(Diagnostic::error(name.span, format!("`{}` {problem}", name.name)).help(help)))
+    }
+
+    fn call(&mut self, name: &Ident, mut arguments: Vec<Expr>, frame: &mut Frame<'_, 'a>) -> Checked<Code> {
+        let compiled = match (self.find(name, frame.scope, is_callable), &*name.name) {
+            (_, tag) if is_tag(tag) => return Ok(Code::Build(Constructor::Tag(name.name.clone()), arguments)),
+            (Some(Meaning::Function(compiled)), _) => compiled,
+            (Some(Meaning::Lazy(function)), _) => self.force(function, name.span)?,
+            (Some(_), _) => return Err(Reported),
+            (None, "set") => return Ok(Code::Build(Constructor::Set, arguments)),
+            (None, "dict") => return Ok(Code::Build(Constructor::Dict, arguments)),
+            (None, "min" | "max") if arguments.len() == 2 => {
+                let operator = if &*name.name == "min" { Operator::Min } else { Operator::Max };
+                return Ok(Code::Operators(arguments.remove(0).into(), vec![(operator, arguments.remove(0))]));
+            }
+            (None, "min" | "max") => return self.fail(name.span, format!("`{}` takes 2 arguments", name.name)),
+            (None, "size") => return self.fail(name.span, "`size` takes one location"),
+            (None, word) if crate::Operator::named(word).any(crate::Operator::is_source) || self.find(name, frame.scope, |meaning| matches!(meaning, Meaning::Graph(_))).is_some() => {
+                return self.fail(name.span, format!("`{word}` gives a wire, and only a value can stand here"));
+            }
+            (None, _) => return Err(self.unknown(name, "function", frame.scope, &BUILT_IN)),
+        };
+        self.invoke(name, &compiled, arguments, frame)
+    }
+
+    fn invoke(&mut self, name: &Ident, callee: &Compiled, arguments: Vec<Expr>, frame: &mut Frame) -> Checked<Code> {
+        let arity = callee.function.arity();
+        if arguments.len() != arity {
+            return self.fail(name.span, format!("`{}` takes {}, but gets {}", name.name, plural(arity, "argument"), arguments.len()));
+        }
+        frame.uses_me |= callee.uses_me;
+        frame.deepest = frame.deepest.max(self.depth + callee.levels + 1);
+        if frame.deepest > MAX_LEVELS {
+            return self.refuse(name.span, TOO_DEEP_WITH_CALLS);
+        }
+        Ok(Code::Call(callee.function.clone(), arguments))
+    }
+
+    fn record(&mut self, fields: &[(Ident, ast::Expr)], base: Option<&ast::Expr>, frame: &mut Frame<'_, 'a>) -> Checked<Code> {
+        let mut sorted: Vec<_> = fields.iter().map(|(field, _)| field).collect();
+        sorted.sort_by_key(|field| &field.name);
+        if let Some(pair) = sorted.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            return self.fail(pair[1].span, format!("the field `{}` is given twice", pair[1].name));
+        }
+        let names: Arc<[Name]> = sorted.iter().map(|field| field.name.clone()).collect();
+        let (values, base) = (self.all(fields.iter().map(|(_, value)| value), frame), base.map(|base| self.expr(base, frame)));
+        let positions = fields.iter().map(|(field, _)| names.partition_point(|name| *name < field.name));
+        Ok(Code::Record { fields: positions.zip(values?).collect(), base: base.transpose()?.map(Box::new), names })
+    }
+
+    fn chain(&mut self, head: &ast::Expr, written: &[(Span, ast::Link)], frame: &mut Frame<'_, 'a>) -> Checked<Code> {
+        let (mut head, mut arguments, mut links) = (self.expr(head, frame)?, Vec::new(), Vec::new());
+        self.work += written.len();
+        for (span, link) in written {
+            let link = match (link, &mut head.kind) {
+                (ast::Link::Field(key), Code::Place(place)) if links.is_empty() && place.path.len() < MAX_DEPTH => {
+                    place.path.push(key.clone());
+                    head.span = head.span.to(self.place(*span));
+                    continue;
+                }
+                (ast::Link::Field(key), _) => Link::Field(key.clone()),
+                (ast::Link::Index(index), _) => {
+                    arguments.push(self.expr(index, frame)?);
+                    Link::Index
+                }
+                (ast::Link::Method(name, given), _) => self.method(name, given, &mut arguments, frame)?,
+            };
+            links.push((self.place(*span), link));
+        }
+        Ok(if links.is_empty() { head.kind } else { Code::Chain { arguments, head: head.into(), links } })
+    }
+
+    fn method(&mut self, name: &Ident, given: &[ast::Expr], arguments: &mut Vec<Expr>, frame: &mut Frame<'_, 'a>) -> Checked<Link> {
+        let Some(&method) = Method::ALL.iter().find(|method| method.name() == &*name.name) else {
+            let error = Diagnostic::error(name.span, format!("values have no method `{}`", name.name));
+            return Err(self.report(match &*name.name {
+                "iter" | "into_iter" | "clone" | "cloned" | "copied" | "collect" => error.help("leave it out: values are immutable, and methods give lists"),
+                "contains_key" => error.help("did you mean `contains`?"),
+                "count" | "size" | "length" => error.help("did you mean `len`?"),
+                word => error.suggest(word, Method::ALL.iter().map(|method| method.name())),
+            }));
+        };
+        let (values, arity) = method.signature();
+        let closures = usize::from(arity.is_some());
+        let Some(count) = given.len().checked_sub(closures).filter(|count| values.contains(count)) else {
+            return self.fail(name.span, format!("`{}` takes {}, but gets {}", name.name, plural(values.end() + closures, "argument"), given.len()));
+        };
+        arguments.extend(self.all(&given[..count], frame)?);
+        let closure = arity.map(|arity| self.deeper(name.span, |compiler| compiler.closure(&given[count], arity, &name.name, frame))).transpose()?;
+        Ok(Link::Method { method, arguments: count, closure: closure.map(Box::new) })
+    }
+}
+
+fn is_callable(meaning: &Meaning) -> bool {
+    matches!(meaning, Meaning::Function(_) | Meaning::Lazy(_) | Meaning::Broken)
+}

@@ -1,0 +1,206 @@
+//! Syntax to graph. Names are declared first, wires are then laid down with calls inlined, and kinds come last.
+
+mod check;
+mod closure;
+mod infer;
+mod lower;
+mod questions;
+mod scope;
+mod wires;
+
+use crate::ast::{Item, Statement};
+use crate::parse::{parse, parse_expr};
+use crate::source::{MAX_TEXT_BYTES, TOO_LONG};
+use crate::{Call, Diagnostic, Document, MAX_ERRORS, Param, library};
+use lockstep_engine::{Location, Process};
+use lockstep_value::{Eval, Name, Span, Value};
+use scope::{Meaning, Scope};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use wires::{Draft, Wire};
+
+pub const MAX_NODES: usize = 20_000;
+pub const MAX_MEMBERS: usize = 256;
+/// Every member has a copy of its location's nodes and queues. This bounds them all together.
+pub const MAX_COPIES: usize = 1_000_000;
+/// Expressions compiled, counting those of a graph once for each call.
+const MAX_WORK: usize = 2_000_000;
+
+/// Says that an error has been recorded.
+#[derive(Clone, Copy, Debug)]
+struct Reported;
+
+type Checked<T> = Result<T, Reported>;
+
+#[derive(Default)]
+struct Compiler<'a> {
+    file: Scope<'a>,
+    library: Scope<'a>,
+    diagnostics: Vec<Diagnostic>,
+    /// Set once a limit is passed, after which nothing more is compiled or reported.
+    is_stopped: bool,
+    work: usize,
+    depth: usize,
+    /// All of a file's constants share one step's budget.
+    eval: Eval,
+    params: Vec<Param>,
+    locations: Vec<Location>,
+    sizes: Vec<scope::Size<'a>>,
+    functions: Vec<scope::Lazy<'a>>,
+    drafts: Vec<Draft>,
+    wires: Vec<Wire>,
+    calls: Vec<Call>,
+    /// The graphs that are being inlined, each with the place of its call.
+    inlining: Vec<(&'a crate::ast::GraphDef, Span)>,
+    references: BTreeMap<Span, Span>,
+}
+
+/// Compiles a text, with some of its parameters set. An `Err` holds at least one error, and any warnings.
+pub fn compile(text: &str, settings: &[(Name, Value)]) -> Result<Document, Vec<Diagnostic>> {
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(vec![Diagnostic::error(Span::default(), TOO_LONG)]);
+    }
+    let (statements, diagnostics) = parse(text, 0);
+    let mut compiler = Compiler { diagnostics, ..Compiler::default() };
+    let document = compiler.document(&statements, settings);
+    let mut diagnostics = compiler.diagnostics;
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    match document {
+        Ok(document) => Ok(Document { text: text.into(), statements, warnings: diagnostics, ..document }),
+        Err(Reported) => Err(diagnostics),
+    }
+}
+
+/// Reads a value as a user types it: any expression that needs no names.
+pub fn read_value(text: &str) -> Result<Value, String> {
+    let mut compiler = Compiler::default();
+    let describe = |error: &Diagnostic| error.help.as_ref().map_or(error.message.clone(), |help| format!("{}: {help}", error.message));
+    let expr = parse_expr(text).map_err(|error| describe(&error))?;
+    if matches!(&expr.kind, crate::ast::Form::Name(word) if !crate::token::is_tag(&word.name)) {
+        return Err(format!("`{text}` is not a value: write a string in quotes, as \"{text}\""));
+    }
+    compiler.constant(&expr, &Scope::default()).map_err(|Reported| compiler.diagnostics.iter().map(describe).collect())
+}
+
+impl<'a> Compiler<'a> {
+    fn document(&mut self, statements: &'a [Statement], settings: &[(Name, Value)]) -> Checked<Document> {
+        self.library = self.declare(library::statements());
+        self.file = self.declare(statements);
+        self.evaluate_constants(statements, settings);
+        self.check_unused(statements);
+        self.lay_wires(statements);
+        let outputs = questions::outputs(statements);
+        let properties = self.properties(statements, &outputs);
+        let (runs, challenge) = (self.runs(statements), self.challenge(statements));
+
+        let inputs = self.resolve_inputs();
+        let types = self.infer(&inputs);
+        self.check(&inputs, &types);
+        self.stop_at_errors()?;
+        let graph = Arc::new(self.lower(&inputs, &types, &outputs, properties)?);
+        let first_values = (0..graph.members.len()).try_for_each(|member| Process::new(&graph, member).map(drop));
+        first_values.map_err(|failure| {
+            self.report(Diagnostic::of_failure(&failure, &graph).help("a singleton has a value before any input comes, so its closures must work on that one too"))
+        })?;
+
+        let title = statements.iter().find_map(|statement| match &statement.kind {
+            Item::Title(title) => Some((title.clone(), statement.note.clone())),
+            _ => None,
+        });
+        Ok(Document {
+            text: String::new(),
+            summary: title.as_ref().and_then(|(_, note)| note.clone()),
+            title: title.map(|(title, _)| title),
+            graph,
+            params: std::mem::take(&mut self.params),
+            runs,
+            challenge,
+            warnings: Vec::new(),
+            wires: self.named_wires(statements),
+            calls: self.resolved_calls(),
+            origins: self.drafts.drain(..).map(|draft| draft.origin).collect(),
+            references: std::mem::take(&mut self.references),
+            statements: Vec::new(),
+        })
+    }
+
+    fn evaluate_constants(&mut self, statements: &'a [Statement], settings: &[(Name, Value)]) {
+        for statement in statements {
+            match &statement.kind {
+                Item::Constant { name, value, is_param } => {
+                    let set = settings.iter().rfind(|(set, _)| *is_param && *set == name.name).map(|(_, value)| value.clone());
+                    let is_set = set.is_some();
+                    let value = set.map_or_else(|| self.constant(value, &Scope::default()), Ok);
+                    if let (Ok(value), true) = (&value, is_param) {
+                        self.params.push(Param { name: name.name.clone(), value: value.clone(), is_set, note: statement.note.clone() });
+                    }
+                    self.file.redefine(name, value.map_or(Meaning::Broken, Meaning::Constant));
+                }
+                Item::Location { name, .. } => {
+                    if let Some(&Meaning::Location(location)) = self.file.meaning(&name.name) {
+                        let _ = self.size_of(location, name.span);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// A function that nothing calls still has to be right.
+    fn check_unused(&mut self, statements: &'a [Statement]) {
+        for name in statements.iter().flat_map(|statement| statement.kind.names()) {
+            if let Some(&Meaning::Lazy(function)) = self.file.meaning(&name.name) {
+                let _ = self.force(function, name.span);
+            }
+        }
+    }
+
+    fn report(&mut self, mut diagnostic: Diagnostic) -> Reported {
+        diagnostic.span = self.place(diagnostic.span);
+        diagnostic.related.retain(|(span, _)| !library::holds(*span));
+        // A graph's body is compiled once for each call, and so would repeat its errors.
+        let is_new = self.diagnostics.len() < 2 * MAX_ERRORS && !self.diagnostics.iter().any(|known| known.span == diagnostic.span && known.message == diagnostic.message);
+        let has_room = diagnostic.is_error || self.diagnostics.len() < MAX_ERRORS;
+        if is_new && has_room && !self.is_stopped {
+            self.diagnostics.push(diagnostic);
+        }
+        self.is_stopped |= self.diagnostics.len() >= 2 * MAX_ERRORS;
+        Reported
+    }
+
+    fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Checked<T> {
+        Err(self.report(Diagnostic::error(span, message)))
+    }
+
+    fn refuse<T>(&mut self, span: Span, limit: &str) -> Checked<T> {
+        let refusal = self.fail(span, limit);
+        self.is_stopped = true;
+        refusal
+    }
+
+    fn stop_at_errors(&self) -> Checked<()> {
+        if self.diagnostics.iter().any(|diagnostic| diagnostic.is_error) { Err(Reported) } else { Ok(()) }
+    }
+
+    /// A place in the user's text. Whatever lies in the library is put down to the call that led there.
+    fn place(&self, span: Span) -> Span {
+        let sites = self.inlining.iter().rev().map(|(_, site)| *site);
+        std::iter::once(span).chain(sites).find(|span| !library::holds(*span)).unwrap_or_default()
+    }
+
+    /// Runs one piece of work one level deeper.
+    fn deeper<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        self.work += 1;
+        if self.is_stopped {
+            return Err(Reported);
+        } else if self.work > MAX_WORK {
+            return self.refuse(span, "this passes the limit of 2,000,000 expressions once calls are inlined");
+        } else if self.depth > closure::MAX_LEVELS {
+            return self.refuse(span, closure::TOO_DEEP_WITH_CALLS);
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+}

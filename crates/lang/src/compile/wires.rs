@@ -1,0 +1,336 @@
+//! Lays down a draft of each node in text order, inlining calls.
+
+use super::closure::Compiled;
+use super::scope::{Meaning, Scope};
+use super::{Checked, Compiler, MAX_NODES, Reported};
+use crate::ast::{Expr, Form, GraphDef, Ident, Item, Link, Statement};
+use crate::operators::{Argument, Gives, OPERATORS, from_hydro};
+use crate::{Call, Diagnostic, Operator, Origin, Site};
+use foldhash::HashMap;
+use lockstep_engine::NodeId;
+use lockstep_value::{MAX_DEPTH, Name, Span, abridged, plural};
+
+/// Past this many bytes, the names of nested calls would cost more memory than the nodes.
+const MAX_PATH: usize = 4096;
+
+/// What a name or an expression stands for. A name is pending until its `let` is reached, and stays so if that fails.
+#[derive(Clone, Copy)]
+pub(super) enum Wire {
+    Pending,
+    Node(NodeId),
+    Alias(usize),
+}
+
+/// A node whose location and kind are not known yet.
+pub(super) struct Draft {
+    pub origin: Origin,
+    /// Indices into the compiler's wires.
+    pub inputs: Vec<usize>,
+    /// A source's location, or a hop's destination.
+    pub location: Option<usize>,
+    pub value: Option<Compiled>,
+    pub closure: Option<Compiled>,
+    pub is_tick_input: bool,
+    pub label: Name,
+    /// What steps call it, if it is a hop or a timer.
+    pub path: Name,
+}
+
+/// The `let` that is being laid down.
+struct Naming<'n> {
+    prefix: &'n str,
+    name: &'n str,
+    statement: usize,
+    call: Option<usize>,
+    counts: HashMap<&'static str, usize>,
+}
+
+impl Naming<'_> {
+    fn next(&mut self, sort: &'static str, suffix: &str) -> Name {
+        let (prefix, name, count) = (self.prefix, self.name, self.counts.entry(sort).or_default());
+        *count += 1;
+        if *count == 1 { format!("{prefix}{name}{suffix}").into() } else { format!("{prefix}{name}{suffix}.{count}").into() }
+    }
+}
+
+/// A use of an operator or a graph, with its receiver if it has one.
+struct Use<'e> {
+    name: &'e Ident,
+    receiver: Option<(usize, Span)>,
+    arguments: &'e [Expr],
+    span: Span,
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn lay_wires(&mut self, statements: &'a [Statement]) {
+        let scope = Scope::default();
+        for (index, statement) in statements.iter().enumerate() {
+            let wires: Vec<_> = statement.kind.names().iter().map(|name| self.file.wire_of(name)).collect();
+            let _ = match &statement.kind {
+                Item::Input { .. } => self.input(statement, index, wires[0]),
+                _ => self.bind(&statement.kind, &wires, &scope, ("", index, None)),
+            };
+        }
+    }
+
+    fn input(&mut self, statement: &Statement, index: usize, wire: Option<usize>) -> Checked<()> {
+        let (Item::Input { name, location, script, is_tick }, Some(wire)) = (&statement.kind, wire) else { return Ok(()) };
+        let (location, value) = (self.named_location(location, &Scope::default()), self.function(&[], script, &Scope::default()));
+        let site = Site { statement: index, span: name.span, whole: name.span, arguments: Some(script.span), ..Site::default() };
+        let node = self.add(Draft {
+            origin: Origin { operator: None, name: Some(name.name.clone()), site },
+            inputs: Vec::new(),
+            location: Some(location?),
+            value: Some(value?),
+            closure: None,
+            is_tick_input: *is_tick,
+            label: name.name.clone(),
+            path: name.name.clone(),
+        })?;
+        self.wires[wire] = Wire::Alias(node);
+        Ok(())
+    }
+
+    fn bind(&mut self, item: &Item, declared: &[Option<usize>], scope: &Scope<'a>, (prefix, statement, call): (&str, usize, Option<usize>)) -> Checked<()> {
+        let Item::Let { names, is_tuple, value, .. } = item else { return Ok(()) };
+        let (first_new, name) = (self.drafts.len(), names.iter().map(|name| &*name.name).find(|name| *name != "_").unwrap_or("_"));
+        if prefix.len() + name.len() > MAX_PATH {
+            return self.refuse(value.span, "this passes the limit of 4,096 bytes in a wire's name, counting the calls around it");
+        }
+        let wires = self.wire_tuple(value, scope, &mut Naming { prefix, name, statement, call, counts: HashMap::default() })?;
+        if wires.len() != names.len() {
+            let error = Diagnostic::error(value.span, format!("this gives {}, but the `let` names {}", plural(wires.len(), "wire"), names.len()));
+            return Err(self.report(if *is_tuple { error } else { error.help("name each of them: `let (a, b) = …`") }));
+        }
+        for ((name, declared), wire) in names.iter().zip(declared).zip(wires) {
+            let Some(declared) = *declared else { continue };
+            self.wires[declared] = Wire::Alias(wire);
+            if let Some(node) = self.resolve(wire).filter(|node| *node >= first_new) {
+                let draft = &mut self.drafts[node];
+                (draft.label, draft.origin.name) = (format!("{prefix}{}", name.name).into(), Some(name.name.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    /// The node that a wire stands for. There is none if its `let` failed, or if names only name each other.
+    pub(super) fn resolve(&mut self, wire: usize) -> Option<NodeId> {
+        let (mut at, mut passed) = (wire, Vec::new());
+        while let Wire::Alias(next) = self.wires[at] {
+            self.wires[at] = Wire::Pending;
+            passed.push(at);
+            at = next;
+        }
+        passed.into_iter().filter(|wire| *wire != at).for_each(|wire| self.wires[wire] = Wire::Alias(at));
+        if let Wire::Node(node) = self.wires[at] { Some(node) } else { None }
+    }
+
+    fn add(&mut self, draft: Draft) -> Checked<usize> {
+        if self.drafts.len() >= MAX_NODES {
+            return self.refuse(draft.origin.site.span, "this passes the limit of 20,000 nodes once calls are inlined");
+        }
+        self.wires.push(Wire::Node(self.drafts.len()));
+        self.drafts.push(draft);
+        Ok(self.wires.len() - 1)
+    }
+
+    fn wire(&mut self, expr: &Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<usize> {
+        self.wire_tuple(expr, scope, naming).and_then(|wires| self.only(&wires, expr.span))
+    }
+
+    fn only(&mut self, wires: &[usize], span: Span) -> Checked<usize> {
+        let [wire] = wires else {
+            let error = Diagnostic::error(span, format!("this gives {}, but one is needed here", plural(wires.len(), "wire")));
+            return Err(self.report(error.help("name them first: `let (a, b) = …`")));
+        };
+        Ok(*wire)
+    }
+
+    fn wire_tuple(&mut self, expr: &Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Vec<usize>> {
+        self.deeper(expr.span, |compiler| match &expr.kind {
+            Form::Name(name) => match compiler.look_up(name, scope, &[])? {
+                Meaning::Wire(wire) => Ok(vec![wire]),
+                other => Err(compiler.not_a_wire(expr.span, &format!("`{}` is {}", name.name, other.describe()))),
+            },
+            Form::Tuple(items) => items.iter().map(|item| compiler.wire(item, scope, naming)).collect(),
+            Form::Call(name, arguments) => compiler.apply(Use { name, receiver: None, arguments, span: expr.span }, scope, naming),
+            Form::Chain(head, links) => {
+                let (mut wires, mut so_far) = (compiler.wire_tuple(head, scope, naming)?, head.span);
+                for (span, link) in links {
+                    let Link::Method(name, arguments) = link else {
+                        let error = Diagnostic::error(*span, "a wire has no fields and no index");
+                        return Err(compiler.report(error.help("call an operator with brackets, or read its items with `map(|x| …)`")));
+                    };
+                    let receiver = Some((compiler.only(&wires, so_far)?, so_far));
+                    wires = compiler.apply(Use { name, receiver, arguments, span: *span }, scope, naming)?;
+                    so_far = so_far.to(*span);
+                }
+                Ok(wires)
+            }
+            _ => Err(compiler.not_a_wire(expr.span, "this is a value")),
+        })
+    }
+
+    fn not_a_wire(&mut self, span: Span, what: &str) -> Reported {
+        let help = "name a value with `const`, or make a wire of it with `source_iter(location, list)` or `constant(location, value)`";
+        self.report(Diagnostic::error(span, format!("{what}, but a wire is needed here")).help(help))
+    }
+
+    fn apply(&mut self, used: Use, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Vec<usize>> {
+        let word = &*used.name.name;
+        let named: Vec<_> = Operator::named(word).filter(|operator| operator.is_source() == used.receiver.is_none()).collect();
+        let operator = named.iter().find(|operator| operator.arguments.len() == used.arguments.len()).or(named.last());
+        let graph = self.find(used.name, scope, |meaning| matches!(meaning, Meaning::Graph(_) | Meaning::Broken));
+        match (graph, operator) {
+            (Some(Meaning::Graph(graph)), _) if !self.inlining.iter().any(|(outer, _)| std::ptr::eq(*outer, graph)) => self.inline(graph, &used, scope, naming),
+            (_, Some(operator)) => self.operator(operator, &used, scope, naming).map(|wire| vec![wire]),
+            (Some(Meaning::Graph(_)), None) => {
+                let error = Diagnostic::error(used.name.span, format!("`{word}` leads back to itself, and recursion is not allowed"));
+                Err(self.report(error.help("to loop, use a wire above its `let`")))
+            }
+            (Some(_), None) => Err(Reported),
+            (None, None) => {
+                let error = Diagnostic::error(used.name.span, format!("there is no operator or graph `{word}`"));
+                Err(match (from_hydro(word), Operator::named(word).next(), self.find(used.name, scope, |_| true)) {
+                    (Some(ours), ..) => self.report(error.help(format!("Hydro's `{word}` is `{ours}` here"))),
+                    (_, Some(source), _) if source.is_source() => self.fail::<()>(used.name.span, format!("`{word}` is a source: write `{}` on its own", source.signature())).unwrap_err(),
+                    (_, Some(operator), _) => self.fail::<()>(used.name.span, format!("`{word}` is called on a wire: `wire.{}`", operator.signature())).unwrap_err(),
+                    (.., Some(Meaning::Lazy(_))) => self.report(error.help(format!("`{word}` is a function of values: apply it to a wire's items with `map({word})`"))),
+                    _ => self.unknown(used.name, "operator or graph", scope, &OPERATORS.iter().map(|operator| operator.name).collect::<Vec<_>>()),
+                })
+            }
+        }
+    }
+
+    fn site(&self, used: &Use, naming: &Naming, inputs: &[(usize, Span)]) -> Site {
+        let arguments = used.arguments.first().zip(used.arguments.last()).map(|(first, last)| first.span.to(last.span));
+        Site {
+            statement: naming.statement,
+            call: naming.call,
+            span: self.place(used.span),
+            whole: self.place(used.receiver.map_or(used.span, |(_, receiver)| receiver.to(used.span))),
+            arguments: arguments.filter(|span| !crate::library::holds(*span)),
+            inputs: inputs.iter().map(|(_, span)| self.place(*span)).collect(),
+        }
+    }
+
+    fn operator(&mut self, operator: &'static Operator, used: &Use, scope: &Scope<'a>, naming: &mut Naming) -> Checked<usize> {
+        let is_variadic = operator.arguments.contains(&Argument::Wires);
+        let fixed = &operator.arguments[usize::from(is_variadic)..];
+        let Some(extra) = used.arguments.len().checked_sub(fixed.len()).filter(|extra| is_variadic || *extra == 0) else {
+            let message = format!("`{}` takes {}, but gets {}", operator.name, plural(fixed.len(), "argument"), used.arguments.len());
+            return Err(self.report(Diagnostic::error(used.span, message).help(format!("write `{}`", operator.signature()))));
+        };
+        let (mut inputs, mut location, mut value, mut closure) = (Vec::from_iter(used.receiver), None, None, None);
+        for (wanted, given) in std::iter::repeat_n(&Argument::Wires, extra).chain(fixed).zip(used.arguments) {
+            match wanted {
+                Argument::Wire(_) | Argument::Twin | Argument::Wires => inputs.push((self.wire(given, scope, naming)?, given.span)),
+                Argument::Value | Argument::List | Argument::Budget => value = self.function(&[], given, scope).ok(),
+                Argument::Closure(arity) => closure = self.callable(given, arity + extra, operator.name, scope).ok(),
+                Argument::Location => location = Some(self.location(given, scope)?),
+                Argument::Process | Argument::Cluster => location = Some(self.destination(given, *wanted == Argument::Cluster, scope)?),
+            }
+        }
+        let has_path = operator.gives == Gives::Hop || operator.arguments.contains(&Argument::Budget);
+        self.add(Draft {
+            origin: Origin { operator: Some(operator), name: None, site: self.site(used, naming, &inputs) },
+            inputs: inputs.iter().map(|(wire, _)| *wire).collect(),
+            location,
+            value,
+            closure,
+            is_tick_input: false,
+            label: naming.next(operator.name, &format!(".{}", operator.name)),
+            path: if has_path { naming.next("hops and timers", "") } else { Name::default() },
+        })
+    }
+
+    pub(super) fn location(&mut self, expr: &Expr, scope: &Scope<'a>) -> Checked<usize> {
+        let Form::Name(name) = &expr.kind else { return self.fail(expr.span, "expected the name of a process or a cluster") };
+        self.named_location(name, scope)
+    }
+
+    fn named_location(&mut self, name: &Ident, scope: &Scope<'a>) -> Checked<usize> {
+        match self.look_up(name, scope, &[])? {
+            Meaning::Location(location) => Ok(location),
+            other => self.fail(name.span, format!("`{}` is {}, but a process or a cluster is needed here", name.name, other.describe())),
+        }
+    }
+
+    fn destination(&mut self, expr: &Expr, wants_cluster: bool, scope: &Scope<'a>) -> Checked<usize> {
+        let location = self.location(expr, scope)?;
+        let name = &self.locations[location].name;
+        let (message, help) = match (self.locations[location].is_cluster, wants_cluster) {
+            (true, false) => (format!("`{name}` is a cluster, and `send` goes to a process"), format!("use `broadcast({name})` for all members, or `demux({name})` for one")),
+            (false, true) => (format!("`{name}` is a process, not a cluster"), format!("use `send({name})`")),
+            _ => return Ok(location),
+        };
+        Err(self.report(Diagnostic::error(expr.span, message).help(help)))
+    }
+
+    fn is_wire(&mut self, expr: &Expr, scope: &Scope<'a>) -> bool {
+        match &expr.kind {
+            Form::Name(name) => matches!(self.find(name, scope, |_| true), Some(Meaning::Wire(_))),
+            Form::Chain(head, _) => self.is_wire(head, scope),
+            Form::Call(name, _) => match self.find(name, scope, |meaning| matches!(meaning, Meaning::Graph(_) | Meaning::Lazy(_) | Meaning::Function(_))) {
+                Some(meaning) => matches!(meaning, Meaning::Graph(_)),
+                None => Operator::named(&name.name).any(Operator::is_source),
+            },
+            _ => false,
+        }
+    }
+
+    fn argument(&mut self, expr: &Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Meaning<'a>> {
+        match &expr.kind {
+            _ if self.is_wire(expr, scope) => self.wire(expr, scope, naming).map(Meaning::Wire),
+            Form::Name(name) if !crate::token::is_tag(&name.name) => match self.look_up(name, scope, &[])? {
+                Meaning::Graph(_) => self.fail(name.span, "a graph cannot be an argument"),
+                meaning => Ok(meaning),
+            },
+            Form::Closure(parameters, body) => self.function(parameters, body, scope).map(Meaning::Function),
+            _ => match self.function(&[], expr, scope)? {
+                compiled if compiled.uses_me => Ok(Meaning::OfMember(compiled)),
+                compiled => self.evaluate(&compiled, None).map(Meaning::Constant),
+            },
+        }
+    }
+
+    fn inline(&mut self, graph: &'a GraphDef, used: &Use, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Vec<usize>> {
+        let given = used.arguments.len() + usize::from(used.receiver.is_some());
+        if given != graph.parameters.len() {
+            let parameters: Vec<_> = graph.parameters.iter().map(|parameter| &*parameter.name).collect();
+            let message = format!("`{}` takes {}, counting a receiver, but gets {given}", graph.name.name, plural(parameters.len(), "argument"));
+            return Err(self.report(Diagnostic::error(used.span, message).help(format!("they are: {}", abridged(&parameters.join(", "), 200)))));
+        } else if self.inlining.len() >= MAX_DEPTH {
+            return self.refuse(used.span, "this passes the limit of nesting calls 200 deep");
+        } else if self.calls.len() >= 5 * MAX_NODES {
+            return self.refuse(used.span, "this passes the limit of 100,000 calls once they are inlined");
+        }
+        let mut arguments = Vec::from_iter(used.receiver.map(|(wire, span)| (Meaning::Wire(wire), span)));
+        for expr in used.arguments {
+            arguments.push((self.argument(expr, scope, naming)?, expr.span));
+        }
+        let inputs: Vec<_> = arguments.iter().filter_map(|(meaning, span)| if let Meaning::Wire(wire) = meaning { Some((*wire, *span)) } else { None }).collect();
+        let (call, path, site) = (self.calls.len(), naming.next("calls", ""), self.site(used, naming, &inputs));
+        let prefix = format!("{path}/");
+        self.calls.push(Call { path, graph: graph.name.name.clone(), site, inputs: inputs.iter().map(|(wire, _)| *wire).collect(), results: Vec::new() });
+
+        self.inlining.push((graph, used.span));
+        self.work += graph.lets.iter().map(|inner| inner.kind.names().len()).sum::<usize>() + given;
+        let mut inner = self.declare(&graph.lets);
+        for (parameter, (meaning, _)) in graph.parameters.iter().zip(arguments) {
+            if inner.meaning(&parameter.name).is_some() {
+                self.report(Diagnostic::error(parameter.span, format!("`{}` is declared twice in this graph", parameter.name)));
+            }
+            inner.redefine(parameter, meaning);
+        }
+        for statement in &graph.lets {
+            let wires: Vec<_> = statement.kind.names().iter().map(|name| inner.wire_of(name)).collect();
+            let _ = self.bind(&statement.kind, &wires, &inner, (&prefix, naming.statement, Some(call)));
+        }
+        let mut returning = Naming { prefix: &prefix, name: "return", statement: naming.statement, call: Some(call), counts: HashMap::default() };
+        let results = self.wire_tuple(&graph.result, &inner, &mut returning);
+        self.inlining.pop();
+        self.calls[call].results = results.clone()?;
+        results
+    }
+}

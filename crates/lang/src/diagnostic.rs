@@ -1,0 +1,57 @@
+use lockstep_engine::{Failure, Graph};
+use lockstep_value::{Fault, Span};
+
+/// An error or a warning, with its place in the text.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Diagnostic {
+    pub is_error: bool,
+    pub message: String,
+    pub span: Span,
+    /// The likely fix.
+    pub help: Option<String>,
+    /// Other places that explain it.
+    pub related: Vec<(Span, String)>,
+}
+
+impl Diagnostic {
+    pub fn error(span: Span, message: impl Into<String>) -> Self {
+        Self { is_error: true, message: message.into(), span, help: None, related: Vec::new() }
+    }
+
+    pub fn warning(span: Span, message: impl Into<String>) -> Self {
+        Self { is_error: false, ..Self::error(span, message) }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn also(mut self, span: Span, label: impl Into<String>) -> Self {
+        self.related.push((span, label.into()));
+        self
+    }
+
+    pub fn of_fault(fault: &Fault, around: Span) -> Self {
+        Self::error(fault.span.unwrap_or(around), &fault.message)
+    }
+
+    pub fn of_failure(failure: &Failure, graph: &Graph) -> Self {
+        Self::error(failure.span(), &failure.fault.message).also(failure.span(), failure.context(graph))
+    }
+
+    /// Suggests the known name that is closest to `wrong`, if any is close.
+    pub fn suggest<'a>(self, wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        const LONGEST: usize = 64;
+        let near = known.into_iter().filter(|name| wrong.len() <= LONGEST && name.len().abs_diff(wrong.len()) <= 4);
+        match near.map(|name| (strsim::osa_distance(wrong, name), name)).min() {
+            Some((distance, name)) if distance <= (wrong.chars().count() / 3).max(1) => self.help(format!("did you mean `{name}`?")),
+            _ => self,
+        }
+    }
+}
+
+/// The line and the column, both counted from 1, of a byte offset. Columns count characters.
+pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
+    let before = text.get(..offset).unwrap_or(text);
+    (before.matches('\n').count() + 1, before.chars().rev().take_while(|next| *next != '\n').count() + 1)
+}

@@ -1,0 +1,40 @@
+//! The graph language: from text to a graph, with its diagnostics, edits and links.
+//!
+//! ```
+//! use lockstep_engine::World;
+//!
+//! let text = r#"
+//!     process alice
+//!     process bob
+//!     input words at alice = ["hello"]
+//!     output heard = words.send(bob)
+//!     run "greet" { alice tick: feed words; bob tick: take all }
+//! "#;
+//! let document = lockstep_lang::compile(text, &[]).expect("the text has no errors");
+//! let mut world = World::new(&document.graph).expect("the graph starts");
+//! for saved in &document.runs[0].steps {
+//!     world.step(&saved.step).expect("the step is possible");
+//!     assert!(world.law.holds());
+//! }
+//! assert_eq!(world.history(0).to_string(), r#"["hello"]"#);
+//! ```
+
+mod ast;
+mod compile;
+mod diagnostic;
+mod document;
+pub mod library;
+pub mod link;
+pub mod operators;
+mod parse;
+pub mod source;
+mod token;
+
+pub use compile::{MAX_COPIES, MAX_MEMBERS, MAX_NODES, compile, read_value};
+pub use diagnostic::{Diagnostic, line_and_column};
+pub use document::{Call, Challenge, Document, Origin, Param, Run, SavedStep, Settings, Site, write_run};
+pub use link::Link;
+pub use operators::{OPERATORS, Operator};
+
+/// More errors than this are seldom news, and finding a suggestion for each takes time.
+const MAX_ERRORS: usize = 25;

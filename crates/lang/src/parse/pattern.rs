@@ -1,0 +1,54 @@
+use super::{Parsed, Parser};
+use crate::ast::{Pattern, PatternForm};
+use crate::token::{Token, is_tag};
+use lockstep_value::Value;
+
+impl Parser<'_> {
+    pub(super) fn pattern(&mut self) -> Parsed<Pattern> {
+        let first = self.peek().span;
+        let kind = self.nested(Self::pattern_form)?;
+        Ok(Pattern { span: self.since(first), kind })
+    }
+
+    fn pattern_form(&mut self) -> Parsed<PatternForm> {
+        if let Some(literal) = self.literal()? {
+            return Ok(PatternForm::Literal(literal));
+        }
+        if self.eat("(") {
+            let mut items = self.list(")", Self::pattern)?;
+            return Ok(match items.len() {
+                0 => PatternForm::Literal(Value::Unit),
+                1 if !self.ended_in_comma() => items.remove(0).kind,
+                _ => PatternForm::Tuple(items),
+            });
+        }
+        if self.eat("{") {
+            let fields = self.list("}", |parser| {
+                if parser.eat("..") {
+                    return Ok(None);
+                }
+                let field = parser.word("a field")?;
+                let short = Pattern { span: field.span, kind: PatternForm::Name(field.name.clone()) };
+                Ok(Some((field, if parser.eat(":") { parser.pattern()? } else { short })))
+            })?;
+            let is_open = fields.iter().any(Option::is_none);
+            return Ok(PatternForm::Record(fields.into_iter().flatten().collect(), is_open));
+        }
+        let name = self.word("a pattern")?.name;
+        Ok(match &*name {
+            "_" => PatternForm::Any,
+            _ if !is_tag(&name) => PatternForm::Name(name),
+            _ => PatternForm::Tag(name, if self.eat("(") { self.list(")", Self::pattern)? } else { Vec::new() }),
+        })
+    }
+
+    pub(super) fn literal(&mut self) -> Parsed<Option<Value>> {
+        Ok(Some(match (self.peek().token, self.peek().text) {
+            (Token::Text, _) => Value::string(self.string("a string")?),
+            (Token::Number, _) => Value::Int(self.number()?),
+            (_, "-") if self.ahead(1).token == Token::Number => Value::Int(self.number()?),
+            (_, "true" | "false") => Value::Bool(self.next().text == "true"),
+            _ => return Ok(None),
+        }))
+    }
+}
