@@ -1,0 +1,42 @@
+//! Finds the locations that cannot tell one big step from a row of small ones.
+//!
+//! A big step equals this row: a bare stutter, for the `source_iter`s; one stutter for each message or item, source
+//! by source; and last the tick. Only a `union` or a `join` could notice, as it puts all its left items before its
+//! right ones. So it is enough that one order of the sources agrees with every such merge.
+
+use lockstep_engine::ops::Op;
+use lockstep_engine::{Action, Graph, Program, Shape};
+
+pub fn has_ticks(graph: &Graph, program: &Program) -> bool {
+    program.nodes.iter().any(|id| graph.nodes[*id].kind.in_tick)
+}
+
+pub fn is_blind_to_batches(graph: &Graph, program: &Program) -> bool {
+    // Sources go by their position. All `source_iter`s count as one, and so does all that comes with a tick.
+    let (start, tick) = (program.nodes.len(), program.nodes.len() + 1);
+    let mut comes_after = vec![vec![start]; tick + 1];
+    (comes_after[start], comes_after[tick]) = (Vec::new(), (0..tick).collect());
+    let ticks = has_ticks(graph, program);
+    // For each wire, the sources of its first and of its last item in a step.
+    let mut extent = vec![(start, start); start];
+    for instruction in program.instructions.iter().filter(|instruction| instruction.action != Action::Push) {
+        let (node, own) = (&graph.nodes[instruction.node], graph.position(instruction.node));
+        let input = |index: usize| extent[graph.position(node.inputs[index])];
+        extent[own] = match node.op {
+            _ if node.kind.in_tick || node.kind.shape == Shape::Singleton => (tick, tick),
+            Op::Iter(_) => (start, start),
+            Op::AllTicks => (tick, tick),
+            Op::Interval(_) if ticks => (tick, tick),
+            Op::Interval(_) | Op::Input(_) | Op::Hop(_) => (own, own),
+            Op::Pairing(_) => {
+                let ((first, left_end), (right_start, last)) = (input(0), input(1));
+                if left_end != right_start || left_end < start {
+                    comes_after[right_start].push(left_end);
+                }
+                (first, last)
+            }
+            _ => input(0),
+        };
+    }
+    Graph::straighten(comes_after.len(), |source| &comes_after[source]).is_ok()
+}
