@@ -2,7 +2,7 @@
 
 use crate::ops::{self, Op, Outside};
 use crate::{Cell, Failure, Graph, Increment, Move, NodeId, Pace, Queue, Schedule};
-use lockstep_value::{Eval, Outcome};
+use lockstep_value::{Eval, Fault, MAX_OPERATIONS, Outcome};
 use smallvec::SmallVec;
 
 /// Something for each node, and within that for each member of its location.
@@ -30,7 +30,12 @@ struct Pass<'a> {
     evals: Vec<Eval>,
     /// What the knots carry in this pass, in the order of the graph's list of them.
     knots: Table<Increment>,
+    /// Operations so far, over all passes and members.
+    work: usize,
 }
+
+/// The rounds and the idle members cost more than the step itself, but they must not stall a page either.
+const MAX_WORK: usize = 6 * MAX_OPERATIONS;
 
 impl Machine {
     pub fn new(graph: &Graph) -> Self {
@@ -57,7 +62,7 @@ impl Machine {
             outside[*member] = Outside { pace: *pace, feeds, pulses, clock };
         }
         let knots = graph.knots.iter().map(|knot| vec![Increment::default(); self.wires[*knot].len()]).collect();
-        let mut pass = Pass { graph, schedule, outside: &outside, evals: vec![Eval::default(); outside.len()], knots };
+        let mut pass = Pass { graph, schedule, outside: &outside, evals: vec![Eval::default(); outside.len()], knots, work: 0 };
         self.solve_knots(&mut pass);
 
         pass.begin();
@@ -69,7 +74,7 @@ impl Machine {
                 let result = self.evaluate(&mut pass, id, member, &mut cell, &mut out);
                 match result {
                     // A singleton's value at an idle member says nothing, and so neither does its failure.
-                    Err(_) if outside[member].pace == Pace::Idle => out.clear(),
+                    Err(_) if outside[member].pace == Pace::Idle && pass.work <= MAX_WORK => out.clear(),
                     Err(fault) => return Err(Failure::new(graph, member, id, fault)),
                     Ok(()) => {}
                 }
@@ -125,7 +130,7 @@ impl Machine {
                 readers[id].iter().filter(|reader| **reader <= id).for_each(|reader| is_stale[*reader] = true);
             }
             self.rounds.iter_mut().for_each(|rounds| rounds.push(pass.knots.clone()));
-            if changed_knots.is_empty() {
+            if changed_knots.is_empty() || pass.work > MAX_WORK {
                 break;
             }
         }
@@ -139,7 +144,17 @@ impl Machine {
         cell: &mut Cell,
         out: &mut Increment,
     ) -> Outcome<()> {
-        let Pass { graph, schedule, outside, evals, knots } = pass;
+        if pass.work > MAX_WORK {
+            return Err(Fault::limit("this passes the limit of 60,000,000 operations in one step of the lock-step machine"));
+        }
+        let spent = pass.evals[member].budget.operations_spent();
+        let result = self.apply_rule(pass, id, member, cell, out);
+        pass.work += 4 + pass.evals[member].budget.operations_spent() - spent;
+        result
+    }
+
+    fn apply_rule(&self, pass: &mut Pass, id: NodeId, member: usize, cell: &mut Cell, out: &mut Increment) -> Outcome<()> {
+        let Pass { graph, schedule, outside, evals, knots, .. } = pass;
         let (node, index, outside) = (&graph.nodes[id], graph.members[member].index, &outside[member]);
         let read = |input: &NodeId| &wire(graph, &self.wires, knots, id, *input)[index];
         match node.op {

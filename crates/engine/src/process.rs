@@ -2,7 +2,7 @@
 
 use crate::ops::Outside;
 use crate::{Cell, Failure, Given, Graph, Increment, NodeId, Observer, Pace, Queue, Workspace};
-use lockstep_value::Value;
+use lockstep_value::{Budget, Value};
 
 /// What the network and the clock tell a process in one step.
 #[derive(Clone, Copy, Default)]
@@ -62,6 +62,12 @@ impl Process {
         self.has_run = true;
         self.ticks += usize::from(pace == Pace::Tick);
         graph.program_of(self.member).run(graph, self.member, &mut self.cells, &given, &mut self.last, observer)
+    }
+
+    /// Members that run in one step share its limits.
+    pub(crate) fn charge(&self, graph: &Graph, shared: &mut Budget) -> Result<(), Failure> {
+        let last_node = || graph.program_of(self.member).nodes.last().copied().unwrap_or_default();
+        shared.absorb(&self.last.eval.budget).map_err(|fault| Failure::new(graph, self.member, last_node(), fault))
     }
 
     pub fn wire(&self, graph: &Graph, node: NodeId) -> &Increment {

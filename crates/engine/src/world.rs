@@ -3,7 +3,7 @@
 use crate::ops::Outside;
 use crate::{Claim, Director, Given, Graph, History, Impossible, Law, MAX_STEPS, Machine, Mismatch, Move, NodeId};
 use crate::{Observer, Pace, Process, Step, Workspace, exchange};
-use lockstep_value::{Fault, Outcome, Span, Value};
+use lockstep_value::{Budget, Fault, Outcome, Span, Value};
 use std::sync::Arc;
 
 /// A closure that failed in a step.
@@ -73,10 +73,15 @@ impl World {
 
     pub fn processes_only(graph: &Arc<Graph>) -> Result<Self, Failure> {
         let size = |node: NodeId| graph.locations[graph.nodes[node].location].size;
+        let (mut processes, mut budget) = (Vec::new(), Budget::default());
+        for member in 0..graph.members.len() {
+            processes.push(Process::new(graph, member)?);
+            processes[member].charge(graph, &mut budget)?;
+        }
         Ok(Self {
             graph: graph.clone(),
             director: Director::new(graph),
-            processes: (0..graph.members.len()).map(|member| Process::new(graph, member)).collect::<Result<_, _>>()?,
+            processes,
             machine: None,
             moves: Vec::new(),
             law: Law::default(),
@@ -118,6 +123,7 @@ impl World {
     fn run_moves(&mut self, mut observer: Option<&mut (dyn Observer + '_)>) -> Result<(), Failure> {
         let Self { graph, director, processes, moves, .. } = self;
         director.commit(graph, moves);
+        let mut budget = Budget::default();
         for planned in moves.iter() {
             let process = &mut processes[planned.member];
             process.step(
@@ -127,6 +133,7 @@ impl World {
                 director.schedule.oracle(process),
                 observer.as_deref_mut(),
             )?;
+            process.charge(graph, &mut budget)?;
             for &output in &graph.program_of(planned.member).outputs {
                 let node = graph.outputs[output].node;
                 let increment = process.wire(graph, node);

@@ -19,10 +19,13 @@
 //! assert_eq!(world.history(0).to_string(), r#"["hello"]"#);
 //! ```
 
+mod assist;
 mod ast;
 mod compile;
 mod diagnostic;
 mod document;
+pub mod edit;
+pub mod gallery;
 pub mod library;
 pub mod link;
 pub mod operators;
@@ -30,7 +33,8 @@ mod parse;
 pub mod source;
 mod token;
 
-pub use compile::{MAX_COPIES, MAX_MEMBERS, MAX_NODES, compile, read_value};
+pub use assist::Completion;
+pub use compile::{MAX_COPIES, MAX_MEMBERS, MAX_NODES, compile, read_step, read_value};
 pub use diagnostic::{Diagnostic, line_and_column};
 pub use document::{Call, Challenge, Document, Origin, Param, Run, SavedStep, Settings, Site, write_run};
 pub use link::Link;

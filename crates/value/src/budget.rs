@@ -46,6 +46,12 @@ impl Budget {
         self.spend(value.parts())
     }
 
+    /// Pays for all that another budget has paid for.
+    pub fn absorb(&mut self, other: &Self) -> Outcome<()> {
+        self.spend(other.operations_spent())?;
+        self.allocate((MAX_NEW_BYTES - other.bytes) / BYTES_PER_ELEMENT)
+    }
+
     pub fn operations_spent(&self) -> usize {
         MAX_OPERATIONS - self.operations
     }

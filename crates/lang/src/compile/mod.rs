@@ -9,10 +9,10 @@ mod scope;
 mod wires;
 
 use crate::ast::{Item, Statement};
-use crate::parse::{parse, parse_expr};
+use crate::parse::{parse, parse_expr, parse_step};
 use crate::source::{MAX_TEXT_BYTES, TOO_LONG};
 use crate::{Call, Diagnostic, Document, MAX_ERRORS, Param, library};
-use lockstep_engine::{Location, Process};
+use lockstep_engine::{Location, Step, World};
 use lockstep_value::{Eval, Name, Span, Value};
 use scope::{Meaning, Scope};
 use std::collections::BTreeMap;
@@ -82,6 +82,14 @@ pub fn read_value(text: &str) -> Result<Value, String> {
     compiler.constant(&expr, &Scope::default()).map_err(|Reported| compiler.diagnostics.iter().map(describe).collect())
 }
 
+/// Reads back a step as it is printed.
+pub fn read_step(text: &str) -> Result<Step, String> {
+    let written = parse_step(text).map_err(|error| error.message)?;
+    let mut compiler = Compiler::default();
+    let saved = compiler.step(&written);
+    saved.map(|saved| saved.step).map_err(|Reported| compiler.diagnostics.iter().map(|error| &*error.message).collect())
+}
+
 impl<'a> Compiler<'a> {
     fn document(&mut self, statements: &'a [Statement], settings: &[(Name, Value)]) -> Checked<Document> {
         self.library = self.declare(library::statements());
@@ -98,8 +106,7 @@ impl<'a> Compiler<'a> {
         self.check(&inputs, &types);
         self.stop_at_errors()?;
         let graph = Arc::new(self.lower(&inputs, &types, &outputs, properties)?);
-        let first_values = (0..graph.members.len()).try_for_each(|member| Process::new(&graph, member).map(drop));
-        first_values.map_err(|failure| {
+        World::processes_only(&graph).map_err(|failure| {
             self.report(Diagnostic::of_failure(&failure, &graph).help("a singleton has a value before any input comes, so its closures must work on that one too"))
         })?;
 

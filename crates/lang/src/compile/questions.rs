@@ -72,7 +72,7 @@ impl Compiler<'_> {
         settings
     }
 
-    fn step(&mut self, written: &StepDef) -> Checked<SavedStep> {
+    pub(super) fn step(&mut self, written: &StepDef) -> Checked<SavedStep> {
         let mut step = Step { who: written.who.clone(), pace: written.pace, clauses: Vec::new() };
         for (_, clause, value) in &written.clauses {
             step.clauses.push(match (clause, value) {

@@ -6,7 +6,7 @@ mod run;
 mod statement;
 
 use crate::Diagnostic;
-use crate::ast::{Expr, Ident, Statement};
+use crate::ast::{Expr, Ident, Statement, StepDef};
 use crate::token::{Lexeme, RESERVED, Token, is_tag, lex};
 use foldhash::HashMap;
 use lockstep_value::{MAX_DEPTH, Span, abridged};
@@ -24,9 +24,11 @@ pub fn parse(text: &str, base: usize) -> (Vec<Statement>, Vec<Diagnostic>) {
 }
 
 pub fn parse_expr(text: &str) -> Parsed<Expr> {
-    let mut parser = Parser::new(text, 0);
-    let expr = parser.expr()?;
-    if parser.peek().token == Token::End { Ok(expr) } else { Err(parser.unexpected("the end of the value")) }
+    Parser::new(text, 0).only(Parser::expr)
+}
+
+pub fn parse_step(text: &str) -> Parsed<StepDef> {
+    Parser::new(text, 0).only(Parser::step)
 }
 
 struct Parser<'a> {
@@ -54,6 +56,11 @@ impl<'a> Parser<'a> {
         let end = tokens.last().map_or(base, |last| last.span.end as usize);
         tokens.push(Lexeme { token: Token::End, text: "", span: Span::new(end, end) });
         Self { text, base, tokens, notes, at: 0, depth: 0, errors: Vec::new() }
+    }
+
+    fn only<T>(mut self, parse: fn(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let parsed = parse(&mut self)?;
+        if self.peek().token == Token::End { Ok(parsed) } else { Err(self.unexpected("nothing more")) }
     }
 
     fn ahead(&self, count: usize) -> Lexeme<'a> {

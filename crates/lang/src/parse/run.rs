@@ -26,7 +26,7 @@ impl Parser<'_> {
         Ok(steps)
     }
 
-    fn step(&mut self) -> Parsed<StepDef> {
+    pub(super) fn step(&mut self) -> Parsed<StepDef> {
         let (first, note) = (self.peek().span, self.notes.remove(&self.at).map(|(_, note)| note));
         let who = if self.eat("everyone") { Who::Everyone } else { Who::Member { location: self.word("a member, `everyone` or `}`")?.name, index: self.index()? } };
         let Some(pace) = [Pace::Tick, Pace::Stutter].into_iter().find(|pace| self.eat(pace.name())) else {

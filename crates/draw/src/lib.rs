@@ -1,0 +1,56 @@
+//! Pictures of graphs and runs: the layout that the page draws, and exports for other tools.
+
+mod blocks;
+mod layers;
+mod layout;
+mod routes;
+mod svg;
+mod text_formats;
+
+pub use blocks::{Block, Edge, EdgeStyle};
+pub use layout::{BLOCK_HEIGHT, BLOCK_WIDTH, LANE_HEADER, Lane, Layout};
+
+use lockstep_engine::Trace;
+use lockstep_lang::Document;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    GraphSvg,
+    GraphDot,
+    GraphMermaid,
+    RunSvg,
+    RunMermaid,
+    RunShiviz,
+}
+
+impl Format {
+    pub const ALL: [Self; 6] = [Self::GraphSvg, Self::GraphDot, Self::GraphMermaid, Self::RunSvg, Self::RunMermaid, Self::RunShiviz];
+
+    pub fn name(self) -> &'static str {
+        ["svg", "dot", "mermaid", "run-svg", "run-mermaid", "shiviz"][self as usize]
+    }
+
+    pub fn extension(self) -> &'static str {
+        ["svg", "dot", "mmd", "run.svg", "run.mmd", "log"][self as usize]
+    }
+
+    pub fn describe(self) -> &'static str {
+        ["Graph as SVG", "Graph as DOT", "Graph as Mermaid", "Run as SVG", "Run as a Mermaid sequence diagram", "Run as a ShiViz log"][self as usize]
+    }
+
+    pub fn shows_run(self) -> bool {
+        self as usize >= Self::RunSvg as usize
+    }
+
+    pub fn write(self, document: &Document, trace: &Trace) -> String {
+        let layout = || Layout::new(document, &|_| false);
+        match self {
+            Self::GraphSvg => svg::graph(document, &layout()),
+            Self::GraphDot => text_formats::dot(document, &layout()),
+            Self::GraphMermaid => text_formats::flowchart(document, &layout()),
+            Self::RunSvg => svg::run(document, trace),
+            Self::RunMermaid => text_formats::sequence(&document.graph, trace),
+            Self::RunShiviz => text_formats::shiviz(&document.graph, trace),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Pictures that stand alone, with no style sheet.
+
+use crate::text_formats::{describe_event, one_line};
+use crate::{BLOCK_HEIGHT, BLOCK_WIDTH, EdgeStyle, Layout};
+use lockstep_engine::{Pace, Trace};
+use lockstep_lang::Document;
+use lockstep_value::abridged;
+
+const COLOURS: [&str; 6] = ["#2257c5", "#b3470b", "#0b7259", "#8a3ab8", "#b52458", "#68620c"];
+const INK: &str = "#1c2230";
+
+fn colour(location: usize) -> &'static str {
+    COLOURS[location % COLOURS.len()]
+}
+
+fn escape(text: &str, most: usize) -> String {
+    html_escape::encode_text(&one_line(&abridged(&text, most))).into_owned()
+}
+
+fn picture(document: &Document, width: i32, height: i32, body: &str) -> String {
+    let (title, width, height) = (escape(document.title.as_deref().unwrap_or("Lockstep"), 200), width + 24, height + 24);
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"-12 -12 {width} {height}\" width=\"{width}\" height=\"{height}\" font-family=\"system-ui, sans-serif\" font-size=\"12\">\n\
+         <title>{title}</title>\n<rect x=\"-12\" y=\"-12\" width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n\
+         <marker id=\"tip\" viewBox=\"0 0 8 8\" refX=\"7\" refY=\"4\" markerWidth=\"7\" markerHeight=\"7\" markerUnits=\"userSpaceOnUse\" orient=\"auto\"><path d=\"M0 0L8 4L0 8z\" fill=\"{INK}\"/></marker>\n\
+         {body}</svg>\n"
+    )
+}
+
+pub fn graph(document: &Document, layout: &Layout) -> String {
+    let lanes = layout.lanes.iter().zip(&document.graph.locations).enumerate().map(|(index, (lane, location))| {
+        let (colour, size) = (colour(index), if location.is_cluster { format!(" × {}", location.size) } else { String::new() });
+        format!(
+            "<rect x=\"{}\" width=\"{}\" height=\"{}\" rx=\"10\" fill=\"{colour}\" fill-opacity=\".07\"/><text x=\"{}\" y=\"22\" font-weight=\"600\" fill=\"{colour}\">{}{size}</text>\n",
+            lane.x, lane.width, layout.height, lane.x + 14, escape(&location.name, 20)
+        )
+    });
+    let edges = layout.edges.iter().map(|edge| {
+        let style = match edge.style {
+            EdgeStyle::Plain => "",
+            EdgeStyle::Tick => " stroke-width=\"2.5\"",
+            EdgeStyle::Hop => " stroke-dasharray=\"5 4\"",
+        };
+        let knot = if edge.is_knot { format!("<circle cx=\"{}\" cy=\"{}\" r=\"4\" fill=\"#fff\" stroke=\"{INK}\"/>", edge.middle.0, edge.middle.1) } else { String::new() };
+        format!("<path d=\"{}\" fill=\"none\" stroke=\"#667085\" marker-end=\"url(#tip)\"{style}/>{knot}\n", edge.path)
+    });
+    let blocks = layout.blocks.iter().map(|block| {
+        format!(
+            "<g transform=\"translate({} {})\"><rect width=\"{BLOCK_WIDTH}\" height=\"{BLOCK_HEIGHT}\" rx=\"{}\" fill=\"#fff\" stroke=\"{}\" stroke-width=\"{}\"/>\
+             <text x=\"9\" y=\"16\" font-weight=\"600\" fill=\"{INK}\">{}</text><text x=\"9\" y=\"30\" font-family=\"monospace\" font-size=\"10\" fill=\"#525b6e\">{}</text></g>\n",
+            block.x, block.y, if block.in_tick { 1 } else { 8 }, colour(block.location), if block.is_output { 2.5 } else { 1.0 }, escape(&block.title, 19), escape(&block.detail, 21)
+        )
+    });
+    picture(document, layout.width, layout.height, &lanes.chain(edges).chain(blocks).collect::<String>())
+}
+
+pub fn run(document: &Document, trace: &Trace) -> String {
+    let (graph, steps) = (&document.graph, trace.events.last().map_or(0, |event| event.step));
+    let (x, y) = (|step: usize| 80 + 64 * step as i32, |member: usize| 36 + 64 * member as i32);
+    let lines = graph.members.iter().enumerate().map(|(index, member)| {
+        let (y, colour) = (y(index), colour(member.location));
+        format!("<text y=\"{}\" font-weight=\"600\" fill=\"{colour}\">{}</text><path d=\"M110 {y}H{}\" stroke=\"{colour}\"/>\n", y + 4, escape(&member.name, 16), x(steps + 1))
+    });
+    let arrows = trace.messages.iter().map(|message| {
+        let from = &trace.events[message.sent_by];
+        let (x1, y1, y2) = (x(from.step), y(from.member), y(message.receiver));
+        let (x2, dashes) = message.received_by.map_or((x(steps + 1), " stroke-dasharray=\"3 4\""), |event| (x(trace.events[event].step) - 6, ""));
+        let (middle_x, middle_y) = ((x1 + x2) / 2, (y1 + y2) / 2 - if y1 == y2 { 36 } else { 0 });
+        format!(
+            "<path d=\"M{x1} {y1}Q{middle_x} {middle_y} {x2} {y2}\" fill=\"none\" stroke=\"#667085\" marker-end=\"url(#tip)\"{dashes}/><text x=\"{middle_x}\" y=\"{}\" font-size=\"10\" fill=\"{INK}\">{}</text>\n",
+            middle_y + if y1 == y2 { 14 } else { -3 }, escape(&message.value.brief(24), 24)
+        )
+    });
+    let marks = trace.events.iter().map(|event| {
+        let (x, y, colour) = (x(event.step), y(event.member), colour(graph.members[event.member].location));
+        let fill = if event.pace == Pace::Tick { colour } else { "#fff" };
+        let output = if event.outputs.is_empty() { String::new() } else { format!("<path d=\"M{x} {}l4 4-4 4-4-4z\" fill=\"{INK}\"/>", y + 9) };
+        format!("<circle cx=\"{x}\" cy=\"{y}\" r=\"6\" fill=\"{fill}\" stroke=\"{colour}\" stroke-width=\"2\"><title>{}</title></circle>{output}\n", escape(&describe_event(graph, trace, event), 400))
+    });
+    let broken = trace.violations.iter().map(|(step, property)| format!("<text x=\"{}\" y=\"6\" text-anchor=\"end\" fill=\"#b42318\">{} ✗</text>\n", x(*step) + 4, escape(&graph.properties[*property].name, 40)));
+    picture(document, x(steps + 1) + 40, y(graph.members.len()) - 36, &lines.chain(arrows).chain(marks).chain(broken).collect::<String>())
+}

@@ -1,0 +1,12 @@
+//! The wire format, recordings of real runs, and, with the feature `deploy`, members as real processes.
+
+#[cfg(feature = "deploy")]
+pub mod deploy;
+mod frame;
+mod packed;
+pub mod recording;
+mod wire;
+
+pub use frame::{Frames, MAX_FRAME_BYTES, VERSION};
+pub use packed::Packed;
+pub use wire::{Frame, Inbound, graph_hash};
