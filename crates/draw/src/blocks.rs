@@ -53,11 +53,13 @@ pub(crate) fn blocks(document: &Document, is_unfolded: &dyn Fn(&str) -> bool) ->
     // A call comes after the calls around it, so one pass finds the outermost folded one of each.
     let mut folded_into: Vec<Option<usize>> = Vec::new();
     for (index, call) in document.calls.iter().enumerate() {
-        folded_into.push(call.site.call.and_then(|outer| folded_into[outer]).or((!is_unfolded(&call.path)).then_some(index)));
+        folded_into
+            .push(call.site.call.and_then(|outer| folded_into[outer]).or((!is_unfolded(&call.path)).then_some(index)));
     }
     let (mut blocks, mut found, mut block_of) = (Vec::<Block>::new(), BTreeMap::new(), vec![0; graph.nodes.len()]);
     for (id, node) in graph.nodes.iter().enumerate() {
-        let subject = document.origins[id].site.call.and_then(|call| folded_into[call]).map_or(Subject::Node(id), Subject::Call);
+        let subject =
+            document.origins[id].site.call.and_then(|call| folded_into[call]).map_or(Subject::Node(id), Subject::Call);
         block_of[id] = *found.entry((subject, node.location)).or_insert_with(|| {
             blocks.push(block(document, subject, id));
             blocks.len() - 1
@@ -82,7 +84,16 @@ pub(crate) fn blocks(document: &Document, is_unfolded: &dyn Fn(&str) -> bool) ->
                 _ => EdgeStyle::Plain,
             };
             if (from != to || source == reader) && drawn.insert((source, to)) {
-                edges.push(Edge { from, to, source, reader, style, is_knot: source >= reader, path: String::new(), middle: (0, 0) });
+                edges.push(Edge {
+                    from,
+                    to,
+                    source,
+                    reader,
+                    style,
+                    is_knot: source >= reader,
+                    path: String::new(),
+                    middle: (0, 0),
+                });
             }
         }
     }
@@ -99,8 +110,23 @@ fn block(document: &Document, subject: Subject, first: NodeId) -> Block {
             (format!("{}/@{}", call.path, node.location), call.path.to_string(), format!("{}({arguments})", call.graph))
         }
         (_, None, _) => (node.label.to_string(), node.label.to_string(), format!("input {arguments}")),
-        (_, Some(operator), Some(name)) => (node.label.to_string(), name.to_string(), format!("{}({arguments})", operator.name)),
+        (_, Some(operator), Some(name)) => {
+            (node.label.to_string(), name.to_string(), format!("{}({arguments})", operator.name))
+        }
         (_, Some(operator), None) => (node.label.to_string(), operator.name.into(), arguments),
     };
-    Block { subject, key, nodes: Vec::new(), wire: first, location: node.location, title, detail, is_output: false, in_tick: false, order: 0, x: 0, y: 0 }
+    Block {
+        subject,
+        key,
+        nodes: Vec::new(),
+        wire: first,
+        location: node.location,
+        title,
+        detail,
+        is_output: false,
+        in_tick: false,
+        order: 0,
+        x: 0,
+        y: 0,
+    }
 }

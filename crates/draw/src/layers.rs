@@ -45,11 +45,18 @@ impl Layers {
                 let wish = |index: &usize| {
                     let spot = &self.spots[*index];
                     let near = if is_downward { &spot.above } else { &spot.below };
-                    if near.is_empty() { spot.x } else { near.iter().map(|other| self.spots[*other].x).sum::<f32>() / near.len() as f32 }
+                    if near.is_empty() {
+                        spot.x
+                    } else {
+                        near.iter().map(|other| self.spots[*other].x).sum::<f32>() / near.len() as f32
+                    }
                 };
                 row.sort_by_cached_key(|index| wish(index) as i32);
                 // A pull to the middle keeps separate chains from drifting apart.
-                self.pack(row, &row.iter().map(|index| wish(index) * if sweep < 5 { 0.8 } else { 1.0 }).collect::<Vec<_>>());
+                self.pack(
+                    row,
+                    &row.iter().map(|index| wish(index) * if sweep < 5 { 0.8 } else { 1.0 }).collect::<Vec<_>>(),
+                );
             }
         }
         let left = self.spots.iter().map(|spot| spot.x - spot.width / 2.0).fold(f32::INFINITY, f32::min);

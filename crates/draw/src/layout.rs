@@ -38,13 +38,16 @@ impl Layout {
         let rows = rows(&blocks, downward.iter().map(|index| &edges[*index]));
 
         let mut layers: Vec<_> = document.graph.locations.iter().map(|_| Layers::default()).collect();
-        let spots: Vec<_> = blocks.iter().zip(&rows).map(|(block, row)| layers[block.location].add(*row, BLOCK_WIDTH as f32)).collect();
+        let spots: Vec<_> =
+            blocks.iter().zip(&rows).map(|(block, row)| layers[block.location].add(*row, BLOCK_WIDTH as f32)).collect();
         let mut crossings = vec![None; edges.len()];
         for index in downward {
             let Edge { from, to, .. } = edges[index];
-            crossings[index] = (rows[to] - rows[from] <= MAX_ROWS_CROSSED).then(|| layers[blocks[from].location].join(spots[from], spots[to]));
+            crossings[index] = (rows[to] - rows[from] <= MAX_ROWS_CROSSED)
+                .then(|| layers[blocks[from].location].join(spots[from], spots[to]));
         }
-        let widths: Vec<_> = layers.iter_mut().map(|lane| (lane.arrange() as i32).max(BLOCK_WIDTH) + 2 * LANE_PADDING).collect();
+        let widths: Vec<_> =
+            layers.iter_mut().map(|lane| (lane.arrange() as i32).max(BLOCK_WIDTH) + 2 * LANE_PADDING).collect();
         blocks.iter_mut().zip(&rows).for_each(|(block, row)| block.y = LANE_HEADER + 14 + *row as i32 * ROW_PITCH);
 
         let gutters = routes::Gutters::new(&blocks, &edges, |edge| crossings[edge].is_none(), widths.len());
@@ -53,9 +56,12 @@ impl Layout {
             lanes.push(Lane { x: width, width: lane_width });
             width += lane_width + gutters.width(index + 1);
         }
-        let middle = |location: usize, spot: usize| lanes[location].x + LANE_PADDING + layers[location].spots[spot].x as i32;
+        let middle =
+            |location: usize, spot: usize| lanes[location].x + LANE_PADDING + layers[location].spots[spot].x as i32;
         blocks.iter_mut().zip(spots).for_each(|(block, spot)| block.x = middle(block.location, spot) - BLOCK_WIDTH / 2);
-        let through = |(edge, spots): (&Edge, Option<Vec<usize>>)| Some(spots?.into_iter().map(|spot| middle(blocks[edge.from].location, spot)).collect());
+        let through = |(edge, spots): (&Edge, Option<Vec<usize>>)| {
+            Some(spots?.into_iter().map(|spot| middle(blocks[edge.from].location, spot)).collect())
+        };
         let crossings: Vec<_> = edges.iter().zip(crossings).map(through).collect();
 
         let height = blocks.iter().map(|block| block.y + ROW_PITCH).max().unwrap_or(0).max(LANE_HEADER + 2 * ROW_PITCH);

@@ -24,7 +24,8 @@ pub enum Format {
 }
 
 impl Format {
-    pub const ALL: [Self; 6] = [Self::GraphSvg, Self::GraphDot, Self::GraphMermaid, Self::RunSvg, Self::RunMermaid, Self::RunShiviz];
+    pub const ALL: [Self; 6] =
+        [Self::GraphSvg, Self::GraphDot, Self::GraphMermaid, Self::RunSvg, Self::RunMermaid, Self::RunShiviz];
 
     pub fn name(self) -> &'static str {
         ["svg", "dot", "mermaid", "run-svg", "run-mermaid", "shiviz"][self as usize]
@@ -35,7 +36,14 @@ impl Format {
     }
 
     pub fn describe(self) -> &'static str {
-        ["Graph as SVG", "Graph as DOT", "Graph as Mermaid", "Run as SVG", "Run as a Mermaid sequence diagram", "Run as a ShiViz log"][self as usize]
+        [
+            "Graph as SVG",
+            "Graph as DOT",
+            "Graph as Mermaid",
+            "Run as SVG",
+            "Run as a Mermaid sequence diagram",
+            "Run as a ShiViz log",
+        ][self as usize]
     }
 
     pub fn shows_run(self) -> bool {

@@ -59,13 +59,27 @@ impl Gutters {
             // From the block out to the track: by its side if nothing is in the way, or else between two rows.
             let way_out = |block: &Block, is_source: bool| {
                 let (first, last) = extents[&(block.location, block.y)];
-                let (side, is_free) = if x > block.x { (block.x + BLOCK_WIDTH, block.x == last) } else { (block.x, block.x == first) };
+                let (side, is_free) =
+                    if x > block.x { (block.x + BLOCK_WIDTH, block.x == last) } else { (block.x, block.x == first) };
                 if is_free && [block.location, block.location + 1].contains(&gutter) {
-                    let y = block.y + BLOCK_HEIGHT / 2 + if from.y == to.y && from.location != to.location { if from.location < to.location { -6 } else { 6 } } else if is_source { 6 } else { -6 };
+                    let y = block.y
+                        + BLOCK_HEIGHT / 2
+                        + if from.y == to.y && from.location != to.location {
+                            if from.location < to.location { -6 } else { 6 }
+                        } else if is_source {
+                            6
+                        } else {
+                            -6
+                        };
                     return vec![(side, y), (x, y)];
                 }
-                let (port, gap) = (block.x + BLOCK_WIDTH / 2 + (x - block.x).signum() * 44, (ROW_PITCH - BLOCK_HEIGHT) / 2);
-                let (edge_y, y) = if is_source { (block.y + BLOCK_HEIGHT, block.y + BLOCK_HEIGHT + gap - 2 + nudge) } else { (block.y, block.y - gap - 2 + nudge) };
+                let (port, gap) =
+                    (block.x + BLOCK_WIDTH / 2 + (x - block.x).signum() * 44, (ROW_PITCH - BLOCK_HEIGHT) / 2);
+                let (edge_y, y) = if is_source {
+                    (block.y + BLOCK_HEIGHT, block.y + BLOCK_HEIGHT + gap - 2 + nudge)
+                } else {
+                    (block.y, block.y - gap - 2 + nudge)
+                };
                 vec![(port, edge_y), (port, y), (x, y)]
             };
             let (mut points, arrival) = (way_out(from, true), way_out(to, false));
@@ -92,7 +106,12 @@ fn downward(from: &Block, to: &Block, crossed: &[i32]) -> (String, Point) {
 }
 
 fn rounded(points: &[Point]) -> String {
-    let toward = |corner: Point, other: Point| (corner.0 + ((other.0 - corner.0) / 2).clamp(-CORNER, CORNER), corner.1 + ((other.1 - corner.1) / 2).clamp(-CORNER, CORNER));
+    let toward = |corner: Point, other: Point| {
+        (
+            corner.0 + ((other.0 - corner.0) / 2).clamp(-CORNER, CORNER),
+            corner.1 + ((other.1 - corner.1) / 2).clamp(-CORNER, CORNER),
+        )
+    };
     let mut path = format!("M{} {}", points[0].0, points[0].1);
     for three in points.windows(3) {
         let (corner, before, after) = (three[1], toward(three[1], three[0]), toward(three[1], three[2]));

@@ -18,7 +18,8 @@ fn escape(text: &str, most: usize) -> String {
 }
 
 fn picture(document: &Document, width: i32, height: i32, body: &str) -> String {
-    let (title, width, height) = (escape(document.title.as_deref().unwrap_or("Lockstep"), 200), width + 24, height + 24);
+    let (title, width, height) =
+        (escape(document.title.as_deref().unwrap_or("Lockstep"), 200), width + 24, height + 24);
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"-12 -12 {width} {height}\" width=\"{width}\" height=\"{height}\" font-family=\"system-ui, sans-serif\" font-size=\"12\">\n\
          <title>{title}</title>\n<rect x=\"-12\" y=\"-12\" width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n\
@@ -41,7 +42,14 @@ pub fn graph(document: &Document, layout: &Layout) -> String {
             EdgeStyle::Tick => " stroke-width=\"2.5\"",
             EdgeStyle::Hop => " stroke-dasharray=\"5 4\"",
         };
-        let knot = if edge.is_knot { format!("<circle cx=\"{}\" cy=\"{}\" r=\"4\" fill=\"#fff\" stroke=\"{INK}\"/>", edge.middle.0, edge.middle.1) } else { String::new() };
+        let knot = if edge.is_knot {
+            format!(
+                "<circle cx=\"{}\" cy=\"{}\" r=\"4\" fill=\"#fff\" stroke=\"{INK}\"/>",
+                edge.middle.0, edge.middle.1
+            )
+        } else {
+            String::new()
+        };
         format!("<path d=\"{}\" fill=\"none\" stroke=\"#667085\" marker-end=\"url(#tip)\"{style}/>{knot}\n", edge.path)
     });
     let blocks = layout.blocks.iter().map(|block| {
@@ -77,6 +85,17 @@ pub fn run(document: &Document, trace: &Trace) -> String {
         let output = if event.outputs.is_empty() { String::new() } else { format!("<path d=\"M{x} {}l4 4-4 4-4-4z\" fill=\"{INK}\"/>", y + 9) };
         format!("<circle cx=\"{x}\" cy=\"{y}\" r=\"6\" fill=\"{fill}\" stroke=\"{colour}\" stroke-width=\"2\"><title>{}</title></circle>{output}\n", escape(&describe_event(graph, trace, event), 400))
     });
-    let broken = trace.violations.iter().map(|(step, property)| format!("<text x=\"{}\" y=\"6\" text-anchor=\"end\" fill=\"#b42318\">{} ✗</text>\n", x(*step) + 4, escape(&graph.properties[*property].name, 40)));
-    picture(document, x(steps + 1) + 40, y(graph.members.len()) - 36, &lines.chain(arrows).chain(marks).chain(broken).collect::<String>())
+    let broken = trace.violations.iter().map(|(step, property)| {
+        format!(
+            "<text x=\"{}\" y=\"6\" text-anchor=\"end\" fill=\"#b42318\">{} ✗</text>\n",
+            x(*step) + 4,
+            escape(&graph.properties[*property].name, 40)
+        )
+    });
+    picture(
+        document,
+        x(steps + 1) + 40,
+        y(graph.members.len()) - 36,
+        &lines.chain(arrows).chain(marks).chain(broken).collect::<String>(),
+    )
 }

@@ -17,7 +17,13 @@ fn dot_label(text: &str) -> String {
 
 /// Mermaid gives most punctuation a meaning somewhere, so all of it is written as entity codes.
 fn mermaid_label(text: &str) -> String {
-    let escape = |letter: char| if letter.is_ascii_punctuation() && !",.".contains(letter) { format!("#{};", u32::from(letter)) } else { letter.into() };
+    let escape = |letter: char| {
+        if letter.is_ascii_punctuation() && !",.".contains(letter) {
+            format!("#{};", u32::from(letter))
+        } else {
+            letter.into()
+        }
+    };
     // Even within quotes, this word and a space start a statement.
     one_line(&abridged(&text, LABEL)).chars().map(escape).collect::<String>().replace("direction ", "direction#32;")
 }
@@ -32,18 +38,36 @@ fn lane_title(graph: &Graph, location: usize) -> String {
 }
 
 pub fn dot(document: &Document, layout: &Layout) -> String {
-    let mut out = format!("digraph {{\n  label=\"{}\";\n  node [shape=box];\n", dot_label(document.title.as_deref().unwrap_or_default()));
+    let mut out = format!(
+        "digraph {{\n  label=\"{}\";\n  node [shape=box];\n",
+        dot_label(document.title.as_deref().unwrap_or_default())
+    );
     for location in 0..layout.lanes.len() {
-        out += &format!("  subgraph cluster_{location} {{\n    label=\"{}\";\n", dot_label(&lane_title(&document.graph, location)));
+        out += &format!(
+            "  subgraph cluster_{location} {{\n    label=\"{}\";\n",
+            dot_label(&lane_title(&document.graph, location))
+        );
         out.extend(blocks_at(layout, location).map(|(index, block)| {
-            let (shape, border) = (if block.in_tick { "" } else { ", style=rounded" }, if block.is_output { ", peripheries=2" } else { "" });
-            format!("    n{index} [label=\"{}\\n{}\"{shape}{border}];\n", dot_label(&block.title), dot_label(&block.detail))
+            let (shape, border) = (
+                if block.in_tick { "" } else { ", style=rounded" },
+                if block.is_output { ", peripheries=2" } else { "" },
+            );
+            format!(
+                "    n{index} [label=\"{}\\n{}\"{shape}{border}];\n",
+                dot_label(&block.title),
+                dot_label(&block.detail)
+            )
         }));
         out += "  }\n";
     }
     out.extend(layout.edges.iter().map(|edge| {
         let style = ["solid", "bold", "dashed"][edge.style as usize];
-        format!("  n{} -> n{} [style={style}{}];\n", edge.from, edge.to, if edge.is_knot { ", label=\"knot\"" } else { "" })
+        format!(
+            "  n{} -> n{} [style={style}{}];\n",
+            edge.from,
+            edge.to,
+            if edge.is_knot { ", label=\"knot\"" } else { "" }
+        )
     }));
     out + "}\n"
 }
@@ -53,8 +77,18 @@ pub fn flowchart(document: &Document, layout: &Layout) -> String {
     for location in 0..layout.lanes.len() {
         out += &format!("  subgraph l{location}[\"{}\"]\n", mermaid_label(&lane_title(&document.graph, location)));
         out.extend(blocks_at(layout, location).map(|(index, block)| {
-            let (open, close) = if block.is_output { ("[[", "]]") } else if block.in_tick { ("[", "]") } else { ("(", ")") };
-            format!("    n{index}{open}\"{}<br>{}\"{close}\n", mermaid_label(&block.title), mermaid_label(&block.detail))
+            let (open, close) = if block.is_output {
+                ("[[", "]]")
+            } else if block.in_tick {
+                ("[", "]")
+            } else {
+                ("(", ")")
+            };
+            format!(
+                "    n{index}{open}\"{}<br>{}\"{close}\n",
+                mermaid_label(&block.title),
+                mermaid_label(&block.detail)
+            )
         }));
         out += "  end\n";
     }
@@ -72,24 +106,60 @@ pub fn flowchart(document: &Document, layout: &Layout) -> String {
 /// A message is drawn where it is delivered, and one that still waits at the end.
 pub fn sequence(graph: &Graph, trace: &Trace) -> String {
     let mut out = String::from("sequenceDiagram\n");
-    out.extend(graph.members.iter().enumerate().map(|(index, member)| format!("  participant m{index} as {}\n", mermaid_label(&member.name))));
+    out.extend(
+        graph
+            .members
+            .iter()
+            .enumerate()
+            .map(|(index, member)| format!("  participant m{index} as {}\n", mermaid_label(&member.name))),
+    );
     let arrow = |message: &lockstep_engine::Message, line: &str, remark: &str| {
         let label = mermaid_label(&format!("{remark}{} {}", graph.hops[message.hop].name, message.value.brief(LABEL)));
         format!("  m{}{line}m{}: {label}\n", trace.events[message.sent_by].member, message.receiver)
     };
     for event in &trace.events {
         out.extend(event.received.iter().map(|message| arrow(&trace.messages[*message], "->>", "")));
-        let outputs = event.outputs.iter().map(|(output, value)| format!(", {} {}", graph.outputs[*output].name, value.brief(LABEL)));
-        out += &format!("  Note over m{}: {}\n", event.member, mermaid_label(&format!("{}. {}{}", event.step, event.pace.name(), outputs.collect::<String>())));
+        let outputs = event
+            .outputs
+            .iter()
+            .map(|(output, value)| format!(", {} {}", graph.outputs[*output].name, value.brief(LABEL)));
+        out += &format!(
+            "  Note over m{}: {}\n",
+            event.member,
+            mermaid_label(&format!("{}. {}{}", event.step, event.pace.name(), outputs.collect::<String>()))
+        );
     }
-    out.extend(trace.messages.iter().filter(|message| message.received_by.is_none()).map(|message| arrow(message, "--)", "still waiting, ")));
+    out.extend(
+        trace
+            .messages
+            .iter()
+            .filter(|message| message.received_by.is_none())
+            .map(|message| arrow(message, "--)", "still waiting, ")),
+    );
     out
 }
 
 pub fn describe_event(graph: &Graph, trace: &Trace, event: &Event) -> String {
-    let message = |verb: &'static str| move |index: usize| format!("; {verb} {} {}", graph.hops[trace.messages[index].hop].name, trace.messages[index].value.brief(LABEL));
-    let outputs = event.outputs.iter().map(|(output, value)| format!("; outputs {} {}", graph.outputs[*output].name, value.brief(LABEL)));
-    let parts = event.received.iter().copied().map(message("takes")).chain(event.sent.clone().map(message("sends"))).chain(outputs);
+    let message = |verb: &'static str| {
+        move |index: usize| {
+            format!(
+                "; {verb} {} {}",
+                graph.hops[trace.messages[index].hop].name,
+                trace.messages[index].value.brief(LABEL)
+            )
+        }
+    };
+    let outputs = event
+        .outputs
+        .iter()
+        .map(|(output, value)| format!("; outputs {} {}", graph.outputs[*output].name, value.brief(LABEL)));
+    let parts = event
+        .received
+        .iter()
+        .copied()
+        .map(message("takes"))
+        .chain(event.sent.clone().map(message("sends")))
+        .chain(outputs);
     one_line(&format!("step {}: {}{}", event.step, event.pace.name(), parts.collect::<String>()))
 }
 
@@ -97,7 +167,8 @@ pub fn describe_event(graph: &Graph, trace: &Trace, event: &Event) -> String {
 pub fn shiviz(graph: &Graph, trace: &Trace) -> String {
     let entries = trace.events.iter().zip(trace.vector_clocks()).map(|(event, clock)| {
         let known = graph.members.iter().zip(clock).filter(|(_, count)| *count > 0);
-        let clock = serde_json::Value::Object(known.map(|(member, count)| (member.name.to_string(), count.into())).collect());
+        let clock =
+            serde_json::Value::Object(known.map(|(member, count)| (member.name.to_string(), count.into())).collect());
         format!("{} {clock}\n{}\n", graph.members[event.member].name, describe_event(graph, trace, event))
     });
     std::iter::once("(?<host>\\S*) (?<clock>{.*})\\n(?<event>.*)\n\n".to_string()).chain(entries).collect()

@@ -62,7 +62,8 @@ impl Machine {
             outside[*member] = Outside { pace: *pace, feeds, pulses, clock };
         }
         let knots = graph.knots.iter().map(|knot| vec![Increment::default(); self.wires[*knot].len()]).collect();
-        let mut pass = Pass { graph, schedule, outside: &outside, evals: vec![Eval::default(); outside.len()], knots, work: 0 };
+        let mut pass =
+            Pass { graph, schedule, outside: &outside, evals: vec![Eval::default(); outside.len()], knots, work: 0 };
         self.solve_knots(&mut pass);
 
         pass.begin();
@@ -145,7 +146,9 @@ impl Machine {
         out: &mut Increment,
     ) -> Outcome<()> {
         if pass.work > MAX_WORK {
-            return Err(Fault::limit("this passes the limit of 60,000,000 operations in one step of the lock-step machine"));
+            return Err(Fault::limit(
+                "this passes the limit of 60,000,000 operations in one step of the lock-step machine",
+            ));
         }
         let spent = pass.evals[member].budget.operations_spent();
         let result = self.apply_rule(pass, id, member, cell, out);
@@ -153,7 +156,14 @@ impl Machine {
         result
     }
 
-    fn apply_rule(&self, pass: &mut Pass, id: NodeId, member: usize, cell: &mut Cell, out: &mut Increment) -> Outcome<()> {
+    fn apply_rule(
+        &self,
+        pass: &mut Pass,
+        id: NodeId,
+        member: usize,
+        cell: &mut Cell,
+        out: &mut Increment,
+    ) -> Outcome<()> {
         let Pass { graph, schedule, outside, evals, knots, .. } = pass;
         let (node, index, outside) = (&graph.nodes[id], graph.members[member].index, &outside[member]);
         let read = |input: &NodeId| &wire(graph, &self.wires, knots, id, *input)[index];

@@ -1,7 +1,7 @@
 //! The whole state graph of a small space, for drawing.
 
-use crate::space::Space;
 use crate::choice::Choice;
+use crate::space::Space;
 use crate::{Ending, Moves, Options, Table};
 use lockstep_engine::{Claim, Graph, Step, World};
 use std::sync::Arc;
@@ -35,21 +35,35 @@ impl Atlas {
         let mut states = vec![Place { arrival: None, depth: 0, is_settled: false, is_bad: false }];
         for at in 0.. {
             let Some(row) = rows.get_index(at).cloned() else { break };
-            let is_costly = |space: &Space| space.locals.operations + 100 * space.locals.steps_computed() > Self::MAX_OPERATIONS;
+            let is_costly =
+                |space: &Space| space.locals.operations + 100 * space.locals.steps_computed() > Self::MAX_OPERATIONS;
             space.prepare(&row, &mut |space| if is_costly(space) { Err(Ending::TimeLimit) } else { Ok(()) }).ok()?;
             let views: Vec<_> = row.iter().map(|slot| space.facts(*slot).view).collect();
             let is_settled = row.iter().all(|slot| space.facts(*slot).is_at_rest);
-            let mut tested = graph.properties.iter().filter(|property| property.claim == Claim::Always || (property.claim == Claim::Finally && is_settled));
-            states[at].is_bad = tested.any(|property| property.judge(|output| space.locals.history(output, &views)) != Ok(true));
+            let mut tested = graph
+                .properties
+                .iter()
+                .filter(|property| property.claim == Claim::Always || (property.claim == Claim::Finally && is_settled));
+            states[at].is_bad =
+                tested.any(|property| property.judge(|output| space.locals.history(output, &views)) != Ok(true));
             states[at].is_settled = is_settled;
-            for (member, edge) in row.iter().enumerate().flat_map(|(member, slot)| space.edges(*slot).iter().map(move |edge| (member, edge))) {
+            for (member, edge) in row
+                .iter()
+                .enumerate()
+                .flat_map(|(member, slot)| space.edges(*slot).iter().map(move |edge| (member, edge)))
+            {
                 let mut next = row.clone();
                 space.follow(&mut next, member, edge)?;
                 let (to, is_new) = Some(rows.insert_full(next)).filter(|(to, _)| *to < Self::MAX_STATES)?;
                 edges.push((at, to));
                 if is_new {
                     let step = Choice::of(member, &space.stimuli[edge.stimulus as usize]).step(graph);
-                    states.push(Place { arrival: Some((at, step)), depth: states[at].depth + 1, is_settled: false, is_bad: false });
+                    states.push(Place {
+                        arrival: Some((at, step)),
+                        depth: states[at].depth + 1,
+                        is_settled: false,
+                        is_bad: false,
+                    });
                 }
             }
         }
@@ -62,7 +76,9 @@ impl Atlas {
     }
 
     pub fn run_to(&self, state: usize) -> Vec<Step> {
-        let arrivals = std::iter::successors(self.states[state].arrival.as_ref(), |(before, _)| self.states[*before].arrival.as_ref());
+        let arrivals = std::iter::successors(self.states[state].arrival.as_ref(), |(before, _)| {
+            self.states[*before].arrival.as_ref()
+        });
         let mut steps: Vec<_> = arrivals.map(|(_, step)| step.clone()).collect();
         steps.reverse();
         steps

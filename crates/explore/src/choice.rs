@@ -32,7 +32,11 @@ impl Style {
 
     /// The step that takes just this message.
     pub fn taking(self, letter: Letter) -> Stimulus {
-        Stimulus { pace: if self == Self::Split { Pace::Stutter } else { Pace::Tick }, delivered: [letter].into_iter().collect(), ..Stimulus::default() }
+        Stimulus {
+            pace: if self == Self::Split { Pace::Stutter } else { Pace::Tick },
+            delivered: [letter].into_iter().collect(),
+            ..Stimulus::default()
+        }
     }
 
     /// The steps of a member with these letters waiting, or `None` if there are more than `limit`.
@@ -64,7 +68,9 @@ impl Style {
         }
         for (place, (input, left)) in program.inputs.iter().zip(&local.scripts).enumerate() {
             let in_tick = graph.nodes[graph.inputs[*input].node].kind.in_tick;
-            widen(&mut all, if in_tick { (*left).min(1) } else { *left }, in_tick, &|step, count| step.feeds.push((place as u32, count as u32)))?;
+            widen(&mut all, if in_tick { (*left).min(1) } else { *left }, in_tick, &|step, count| {
+                step.feeds.push((place as u32, count as u32))
+            })?;
         }
         for (place, left) in local.budgets.iter().enumerate() {
             widen(&mut all, (*left).min(1), true, &|step, _| step.pulses.push(place as u32))?;
@@ -86,16 +92,29 @@ pub struct Choice {
 
 impl Choice {
     pub fn of(member: usize, stimulus: &Stimulus) -> Self {
-        let takes = stimulus.delivered.chunk_by(|a, b| a.0 == b.0).map(|letters| (letters[0].0, letters.len() as u32)).collect();
+        let takes = stimulus
+            .delivered
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|letters| (letters[0].0, letters.len() as u32))
+            .collect();
         Self { member, pace: stimulus.pace, takes, feeds: stimulus.feeds.clone(), pulses: stimulus.pulses.clone() }
     }
 
     pub fn step(&self, graph: &Graph) -> Step {
         let (mut step, program) = (Step::bare(graph, self.member, self.pace), graph.program_of(self.member));
         let take = |(channel, count): &(u32, u32)| Clause::take(graph, self.member, *channel as usize, *count as usize);
-        let feed = |(place, count): &(u32, u32)| Clause::Feed { input: graph.inputs[program.inputs[*place as usize]].name.clone(), count: *count as usize };
+        let feed = |(place, count): &(u32, u32)| Clause::Feed {
+            input: graph.inputs[program.inputs[*place as usize]].name.clone(),
+            count: *count as usize,
+        };
         let fire = |place: &u32| Clause::Fire(graph.timers[program.timers[*place as usize]].name.clone());
-        step.clauses = self.takes.iter().map(take).chain(self.feeds.iter().map(feed)).chain(self.pulses.iter().map(fire)).collect();
+        step.clauses = self
+            .takes
+            .iter()
+            .map(take)
+            .chain(self.feeds.iter().map(feed))
+            .chain(self.pulses.iter().map(fire))
+            .collect();
         step
     }
 
@@ -104,12 +123,20 @@ impl Choice {
         let sum = |a: &[(u32, u32)], b: &[(u32, u32)]| {
             let mut both = [a, b].concat();
             both.sort_unstable();
-            both.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|entry| entry.1).sum())).collect::<Vec<_>>()
+            both.chunk_by(|a, b| a.0 == b.0)
+                .map(|same| (same[0].0, same.iter().map(|entry| entry.1).sum()))
+                .collect::<Vec<_>>()
         };
         let mut pulses: SmallVec<_> = self.pulses.iter().chain(&other.pulses).copied().collect();
         pulses.sort_unstable();
         pulses.dedup();
         let pace = if other.pace == Pace::Tick { Pace::Tick } else { self.pace };
-        Self { member: self.member, pace, takes: sum(&self.takes, &other.takes).into(), feeds: sum(&self.feeds, &other.feeds).into(), pulses }
+        Self {
+            member: self.member,
+            pace,
+            takes: sum(&self.takes, &other.takes).into(),
+            feeds: sum(&self.feeds, &other.feeds).into(),
+            pulses,
+        }
     }
 }

@@ -77,7 +77,9 @@ impl Expander<'_> {
     fn successors(&self, id: u32, row: &[u32], chosen: Option<u64>, records: &mut Vec<u32>) -> Option<bool> {
         let mut leads_onward = chosen.is_none();
         records.clear();
-        for (member, &slot) in row.iter().enumerate().filter(|(member, _)| chosen.is_none_or(|bits| bits >> member & 1 == 1)) {
+        for (member, &slot) in
+            row.iter().enumerate().filter(|(member, _)| chosen.is_none_or(|bits| bits >> member & 1 == 1))
+        {
             for edge in self.space.edges(slot) {
                 records.push(id);
                 records.extend(row.iter().copied());
@@ -109,11 +111,16 @@ impl Expander<'_> {
         let steps = |bits: u64| members(bits).map(|member| self.space.edges(row[member]).len()).sum::<usize>();
         let mut best = (row.iter().map(|slot| self.space.edges(*slot).len()).sum(), None);
         // On the way to a settled state, a member that is not at rest has to take a step.
-        for seed in (0..row.len()).filter(|seed| steps(1 << seed) > 0 && !(keep.settled_states && facts(*seed).is_at_rest)) {
+        for seed in
+            (0..row.len()).filter(|seed| steps(1 << seed) > 0 && !(keep.settled_states && facts(*seed).is_at_rest))
+        {
             let (mut set, mut fresh) = (0_u64, 1 << seed);
             while fresh != 0 {
                 set |= fresh;
-                let wakers = |member: usize| members(facts(member).waits_for & !set).filter(move |other| facts(*other).may_send & facts(member).awaits != 0);
+                let wakers = |member: usize| {
+                    members(facts(member).waits_for & !set)
+                        .filter(move |other| facts(*other).may_send & facts(member).awaits != 0)
+                };
                 fresh = members(fresh).flat_map(wakers).fold(0, |bits, other| bits | 1 << other);
             }
             if steps(set) < best.0 && !(keep.views && members(set).any(|member| facts(member).changes_view)) {

@@ -21,7 +21,11 @@ pub enum Goal {
     /// That a property is false, or for `sometimes` true.
     Decides(usize),
     /// That an output can settle with this history, for a `deterministic` property or for the list of outcomes.
-    Settles { output: usize, history: Value, property: Option<usize> },
+    Settles {
+        output: usize,
+        history: Value,
+        property: Option<usize>,
+    },
     Failure,
 }
 
@@ -73,7 +77,11 @@ pub struct Findings<'a> {
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(graph: &Arc<Graph>, options: &'a Options, progress: &'a mut dyn FnMut(&Report) -> bool) -> Result<Self, StepError> {
+    pub fn new(
+        graph: &Arc<Graph>,
+        options: &'a Options,
+        progress: &'a mut dyn FnMut(&Report) -> bool,
+    ) -> Result<Self, StepError> {
         let (began, mut start) = (Instant::now(), World::new(graph).map_err(StepError::Failed)?);
         options.start.iter().try_for_each(|step| start.step(step))?;
         let watched = options.outcomes_of.map_or_else(|| graph.judged_outputs(), |output| vec![output]);
@@ -110,16 +118,18 @@ impl<'a> Findings<'a> {
     /// The open questions that a state answers. Each must then be recorded.
     pub fn goals_met(&self, state: &Watcher, is_settled: bool) -> Vec<Goal> {
         let (graph, history) = (&self.start.graph, |output| state.locals.history(output, state.views));
-        let settles = |output, property| Some(Goal::Settles { output, history: history(output), property }).filter(|_| is_settled);
+        let settles = |output, property| {
+            Some(Goal::Settles { output, history: history(output), property }).filter(|_| is_settled)
+        };
         let open = (0..self.report.answers.len()).filter(|index| self.is_open(*index));
         let goals = open.filter_map(|index| match &graph.properties[index] {
             property if property.claim.is_about_settled_states() && !is_settled => None,
-            property if property.claim == Claim::Deterministic => {
-                settles(property.outputs[0], Some(index)).filter(|_| self.first_histories[index] != Some(history(property.outputs[0])))
-            }
+            property if property.claim == Claim::Deterministic => settles(property.outputs[0], Some(index))
+                .filter(|_| self.first_histories[index] != Some(history(property.outputs[0]))),
             _ => Some(Goal::Decides(index)).filter(|goal| goal.fits(graph, history)),
         });
-        let outcome = self.options.outcomes_of.filter(|output| is_settled && !self.outcomes.contains(&history(*output)));
+        let outcome =
+            self.options.outcomes_of.filter(|output| is_settled && !self.outcomes.contains(&history(*output)));
         goals.chain(outcome.and_then(|output| settles(output, None))).collect()
     }
 
@@ -133,17 +143,26 @@ impl<'a> Findings<'a> {
         let mut agrees = true;
         let played = steps.iter().try_for_each(|step| world.step(step).map(|()| agrees &= world.law.holds()));
         let run = [&self.options.start[..], &steps].concat();
-        let is_shown = played.is_ok() && goal.fits(&graph, |output| world.history(output)) && (!goal.needs_settling(&graph) || world.is_settled(&self.watched));
+        let is_shown = played.is_ok()
+            && goal.fits(&graph, |output| world.history(output))
+            && (!goal.needs_settling(&graph) || world.is_settled(&self.watched));
         match (goal, played) {
-            (Goal::Failure, Err(StepError::Failed(failure))) if agrees => self.report.failure = Some(StepFailure { failure, run }),
+            (Goal::Failure, Err(StepError::Failed(failure))) if agrees => {
+                self.report.failure = Some(StepFailure { failure, run })
+            }
             _ if !agrees || !is_shown => {
                 let steps: Vec<_> = run.iter().map(Step::to_string).collect();
-                self.report.disagreement = Some(format!("a finding does not replay on both evaluators: {}", steps.join("; ")));
+                self.report.disagreement =
+                    Some(format!("a finding does not replay on both evaluators: {}", steps.join("; ")));
             }
             (Goal::Decides(index), _) => {
                 let error = world.judge(index).err().map(|fault| fault.message);
                 let is_witness = graph.properties[index].claim == Claim::Sometimes && error.is_none();
-                self.report.answers[index] = Answer { verdict: if is_witness { Verdict::Holds } else { Verdict::Fails }, runs: vec![run], error };
+                self.report.answers[index] = Answer {
+                    verdict: if is_witness { Verdict::Holds } else { Verdict::Fails },
+                    runs: vec![run],
+                    error,
+                };
             }
             (Goal::Settles { history, property: Some(index), .. }, _) => {
                 let answer = &mut self.report.answers[index];

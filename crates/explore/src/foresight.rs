@@ -26,8 +26,14 @@ impl Foresight {
         if styles.contains(&Style::Product) {
             return None;
         }
-        let waiting = root.iter().zip(0..).flat_map(|((_, letters), member)| letters.iter().map(move |letter| (member, *letter)));
-        let mut all = Self { locals: root.iter().map(|(local, _)| *local).collect(), letters: waiting.collect(), heeds: Vec::new(), sends: Vec::new() };
+        let waiting =
+            root.iter().zip(0..).flat_map(|((_, letters), member)| letters.iter().map(move |letter| (member, *letter)));
+        let mut all = Self {
+            locals: root.iter().map(|(local, _)| *local).collect(),
+            letters: waiting.collect(),
+            heeds: Vec::new(),
+            sends: Vec::new(),
+        };
         let (graph, mut arcs, mut letters_tried, mut work) = (table.graph.clone(), Vec::new(), Vec::<usize>::new(), 0);
         while letters_tried.len() < all.locals.len() || letters_tried.iter().any(|tried| *tried < all.letters.len()) {
             for from in 0..all.locals.len() {
@@ -37,11 +43,20 @@ impl Foresight {
                     letters_tried.push(0);
                     all.heeds.push(FixedBitSet::new());
                     all.sends.push(FixedBitSet::new());
-                    stimuli.extend(styles[member].stimuli(&graph, table.local(local), &[], MAX_STEPS)?.into_iter().map(|stimulus| (None, stimulus)));
+                    stimuli.extend(
+                        styles[member]
+                            .stimuli(&graph, table.local(local), &[], MAX_STEPS)?
+                            .into_iter()
+                            .map(|stimulus| (None, stimulus)),
+                    );
                 }
                 let fresh = std::mem::replace(&mut letters_tried[from], all.letters.len())..all.letters.len();
                 work += 1 + fresh.len();
-                stimuli.extend(fresh.filter(|index| all.letters[*index].0 as usize == member).map(|index| (Some(index), styles[member].taking(all.letters[index].1))));
+                stimuli.extend(
+                    fresh
+                        .filter(|index| all.letters[*index].0 as usize == member)
+                        .map(|index| (Some(index), styles[member].taking(all.letters[index].1))),
+                );
                 for (letter, stimulus) in stimuli {
                     let effect = table.step(local, &stimulus);
                     if table.steps_computed() > MAX_STEPS || table.operations + work > MAX_OPERATIONS {
@@ -69,7 +84,9 @@ impl Foresight {
 
     /// Whether taking this letter would do nothing, now or ever.
     pub fn is_ignored(&self, local: u32, member: u32, letter: Letter) -> bool {
-        self.letters.get_index_of(&(member, letter)).is_some_and(|letter| !self.heeds[self.index(local)].contains(letter))
+        self.letters
+            .get_index_of(&(member, letter))
+            .is_some_and(|letter| !self.heeds[self.index(local)].contains(letter))
     }
 
     /// The indices of the letters that a local state might heed, each with its channel.

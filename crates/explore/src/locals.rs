@@ -107,7 +107,9 @@ impl Locals {
         let graph = self.graph.clone();
         let capture = |member: usize| {
             let (program, me) = (graph.program_of(member), graph.members[member].index);
-            let view = Value::list(self.watched[graph.members[member].location].iter().map(|output| world.history_at(*output, member)));
+            let view = Value::list(
+                self.watched[graph.members[member].location].iter().map(|output| world.history_at(*output, member)),
+            );
             let (process, director) = (&world.processes[member], &world.director);
             let local = Local {
                 member,
@@ -117,8 +119,15 @@ impl Locals {
                 clock: if program.reads_clock { director.schedule.clock(member) } else { 0 },
                 view: self.value_id(view),
             };
-            let waiting = process.inbox.iter().zip(0..).flat_map(|(queue, channel)| queue.pending.iter().map(move |message| (channel, message)));
-            (self.local_id(local), waiting.map(|(channel, message)| (channel, self.value_id(message.clone()))).collect())
+            let waiting = process
+                .inbox
+                .iter()
+                .zip(0..)
+                .flat_map(|(queue, channel)| queue.pending.iter().map(move |message| (channel, message)));
+            (
+                self.local_id(local),
+                waiting.map(|(channel, message)| (channel, self.value_id(message.clone()))).collect(),
+            )
         };
         (0..graph.members.len()).map(capture).collect()
     }
@@ -137,7 +146,10 @@ impl Locals {
         }
         let effect = self.compute(local, stimulus).map(Arc::new);
         self.operations += self.workspace.eval.budget.operations_spent() + self.local(local).cells.len();
-        self.bytes += 3 * size_of_val(&key) + ENTRY_BYTES + 8 * stimulus.delivered.len() + effect.as_ref().map_or(0, |effect| size_of_val(&*effect.sends));
+        self.bytes += 3 * size_of_val(&key)
+            + ENTRY_BYTES
+            + 8 * stimulus.delivered.len()
+            + effect.as_ref().map_or(0, |effect| size_of_val(&*effect.sends));
         self.steps.insert(key, effect.clone());
         effect
     }
@@ -145,7 +157,9 @@ impl Locals {
     /// Whether a bare tick leaves it as it is, and its scripts are used up.
     pub fn is_at_rest(&mut self, local: u32) -> bool {
         self.local(local).scripts.iter().all(|left| *left == 0)
-            && self.step(local, &Stimulus { pace: Pace::Tick, ..Stimulus::default() }).is_some_and(|effect| effect.local == local && effect.sends.is_empty())
+            && self
+                .step(local, &Stimulus { pace: Pace::Tick, ..Stimulus::default() })
+                .is_some_and(|effect| effect.local == local && effect.sends.is_empty())
     }
 
     fn compute(&mut self, local: u32, stimulus: &Stimulus) -> Option<Effect> {
@@ -161,7 +175,11 @@ impl Locals {
         stimulus.pulses.iter().for_each(|place| local.budgets[*place as usize] -= 1);
         let pulses: Vec<_> = stimulus.pulses.iter().map(|place| program.timers[*place as usize]).collect();
         local.clock = local.clock.saturating_add(if program.reads_clock { pulses.len() as i64 } else { 0 });
-        let delivered: Vec<_> = stimulus.delivered.iter().map(|(channel, message)| (*channel as usize, self.value(*message).clone())).collect();
+        let delivered: Vec<_> = stimulus
+            .delivered
+            .iter()
+            .map(|(channel, message)| (*channel as usize, self.value(*message).clone()))
+            .collect();
         let outside = Outside { pace: stimulus.pace, feeds: &feeds, pulses: &pulses, clock: local.clock };
         let mut cells: Vec<_> = local.cells.iter().map(|id| self.cells[*id as usize].clone()).collect();
         let given = Given { outside, delivered: &delivered, is_quiet: false };
@@ -173,16 +191,19 @@ impl Locals {
             }
         }
         let earlier = self.value(local.view).as_list().unwrap_or_default();
-        let histories = self.watched[graph.members[local.member].location].iter().zip(earlier).map(|(output, earlier)| {
-            let id = graph.outputs[*output].node;
-            let (node, increment) = (&graph.nodes[id], &self.workspace.wires[graph.position(id)]);
-            let mut history = History::resume(earlier.clone());
-            history.record(node, increment);
-            if node.kind.is_standing() { increment.items[0].clone() } else { history.value(node) }
-        });
+        let histories =
+            self.watched[graph.members[local.member].location].iter().zip(earlier).map(|(output, earlier)| {
+                let id = graph.outputs[*output].node;
+                let (node, increment) = (&graph.nodes[id], &self.workspace.wires[graph.position(id)]);
+                let mut history = History::resume(earlier.clone());
+                history.record(node, increment);
+                if node.kind.is_standing() { increment.items[0].clone() } else { history.value(node) }
+            });
         local.view = self.value_id(Value::list(histories));
         let sent = std::mem::take(&mut self.workspace.sends).into_iter();
-        let mut sends: Box<_> = sent.map(|sent| (sent.receiver as u32, (graph.channel(sent.hop, me) as u32, self.value_id(sent.value)))).collect();
+        let mut sends: Box<_> = sent
+            .map(|sent| (sent.receiver as u32, (graph.channel(sent.hop, me) as u32, self.value_id(sent.value))))
+            .collect();
         sends.sort_by_key(|(receiver, (channel, _))| (*receiver, *channel));
         Some(Effect { local: self.local_id(local), sends })
     }
@@ -192,16 +213,21 @@ impl Locals {
         let graph = &self.graph;
         let mut varieties = Vec::new();
         for (location, program) in graph.programs.iter().enumerate() {
-            let locals: Vec<_> = self.locals.iter().filter(|local| graph.members[local.member].location == location).collect();
+            let locals: Vec<_> =
+                self.locals.iter().filter(|local| graph.members[local.member].location == location).collect();
             let mut count = |what: String, part: &dyn Fn(&Local) -> Value| {
                 let values = locals.iter().map(|local| part(local)).collect::<Table<_>>().len();
                 varieties.push(Variety { what: format!("{what} at {}", graph.locations[location].name), values });
             };
-            for (place, node) in program.nodes.iter().map(|id| &graph.nodes[*id]).enumerate().filter(|(_, node)| node.has_cell()) {
+            for (place, node) in
+                program.nodes.iter().map(|id| &graph.nodes[*id]).enumerate().filter(|(_, node)| node.has_cell())
+            {
                 count(format!("the cell `{}`", node.label), &|local| Value::Int(local.cells[place].into()));
             }
             for (place, output) in self.watched[location].iter().enumerate() {
-                count(format!("the output `{}`", graph.outputs[*output].name), &|local| self.value(local.view).as_list().unwrap_or_default()[place].clone());
+                count(format!("the output `{}`", graph.outputs[*output].name), &|local| {
+                    self.value(local.view).as_list().unwrap_or_default()[place].clone()
+                });
             }
             count("the clock".into(), &|local| Value::Int(local.clock));
         }

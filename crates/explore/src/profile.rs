@@ -1,7 +1,9 @@
 //! What a run costs, node by node, and who makes an update copy.
 
 use crate::{Restrictions, random_step};
-use lockstep_engine::{Action, Cell, Graph, Instruction, NodeId, Observer, Span, Step, StepError, Value, Workspace, World};
+use lockstep_engine::{
+    Action, Cell, Graph, Instruction, NodeId, Observer, Span, Step, StepError, Value, Workspace, World,
+};
 use lockstep_value::Update;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -24,6 +26,17 @@ pub struct NodeCost {
     pub cell_size: usize,
     /// Its cell set a new record in every quarter of the run, and did not slow down.
     pub keeps_growing: bool,
+}
+
+impl NodeCost {
+    /// The count without sharing, short enough for a table.
+    pub fn unshared(&self) -> String {
+        if self.without_sharing < 1e9 {
+            format!("{:.0}", self.without_sharing)
+        } else {
+            format!("{:.1e}", self.without_sharing)
+        }
+    }
 }
 
 /// One place in the text that updates a collection.
@@ -55,17 +68,26 @@ pub enum Workload<'a> {
 impl Profile {
     /// Operations and elements copied. Unlike time, it is the same on every machine.
     pub fn cost(&self) -> usize {
-        self.nodes.iter().map(|node| node.operations).sum::<usize>() + self.probes.iter().map(|probe| probe.elements_copied).sum::<usize>()
+        self.nodes.iter().map(|node| node.operations).sum::<usize>()
+            + self.probes.iter().map(|probe| probe.elements_copied).sum::<usize>()
     }
 
     /// Runs only the processes and keeps no checkpoints, so that every copy is the graph's own doing.
-    pub fn measure(graph: &Arc<Graph>, workload: &Workload) -> Result<Self, StepError> {
-        let mut world = World::processes_only(graph).map_err(StepError::Failed)?;
+    /// An error comes with the index of its step.
+    pub fn measure(graph: &Arc<Graph>, workload: &Workload) -> Result<Self, (usize, StepError)> {
+        let mut world = World::processes_only(graph).map_err(|failure| (0, StepError::Failed(failure)))?;
         let (count, mut rng) = match workload {
             Workload::Steps(steps) => (steps.len(), fastrand::Rng::with_seed(0)),
             Workload::Random { seed, steps } => (*steps, fastrand::Rng::with_seed(*seed)),
         };
-        let mut meter = Meter { graph, nodes: vec![NodeCost::default(); graph.nodes.len()], sites: BTreeMap::new(), untraced: Vec::new(), began: Instant::now(), spent: 0 };
+        let mut meter = Meter {
+            graph,
+            nodes: vec![NodeCost::default(); graph.nodes.len()],
+            sites: BTreeMap::new(),
+            untraced: Vec::new(),
+            began: Instant::now(),
+            spent: 0,
+        };
         let (mut growth, mut sizes, mut gap) = (Vec::new(), Vec::<Vec<usize>>::new(), 1);
         while world.steps < count {
             let step = match workload {
@@ -73,7 +95,8 @@ impl Profile {
                 Workload::Random { .. } => random_step(&world, &Restrictions::default(), &mut rng),
             };
             let Some(step) = step else { break };
-            world.step_observed(&step, Some(&mut meter))?;
+            let index = world.steps;
+            world.step_observed(&step, Some(&mut meter)).map_err(|error| (index, error))?;
             meter.trace_outside(&world);
             growth.extend(world.steps.is_power_of_two().then(|| (world.steps, meter.profile().cost())));
             if world.steps % gap == 0 {
@@ -151,14 +174,16 @@ impl Observer for Meter<'_> {
             if self.graph.nodes[instruction.node].has_cell() {
                 // A long queue is counted by its length, so that measuring it does not cost as much as a copy.
                 let cell = &cells[position];
-                cost.cell_size = cost.cell_size.max(cell.state.parts() + cell.queues.iter().map(|queue| queue.len()).sum::<usize>());
+                cost.cell_size =
+                    cost.cell_size.max(cell.state.parts() + cell.queues.iter().map(|queue| queue.len()).sum::<usize>());
             }
         }
         for update in workspace.eval.updates.iter().flatten() {
             let site = (instruction.node, update.site);
             let (probe, holders) = self.sites.entry(site).or_default();
             (probe.node, probe.span) = site;
-            (probe.in_place, probe.copies) = (probe.in_place + usize::from(update.copied == 0), probe.copies + usize::from(update.copied > 0));
+            (probe.in_place, probe.copies) =
+                (probe.in_place + usize::from(update.copied == 0), probe.copies + usize::from(update.copied > 0));
             probe.elements_copied += update.copied;
             if update.copied > 0 && probe.copies <= TRACED_COPIES {
                 match holder_within(self.graph, member, update, cells, workspace) {
@@ -170,15 +195,29 @@ impl Observer for Meter<'_> {
     }
 }
 
-fn holder_within(graph: &Graph, member: usize, update: &Update, cells: &[Cell], workspace: &Workspace) -> Option<String> {
+fn holder_within(
+    graph: &Graph,
+    member: usize,
+    update: &Update,
+    cells: &[Cell],
+    workspace: &Workspace,
+) -> Option<String> {
     let holds = |value: &Value| value.holds(update.address);
     let label = |position: usize| &graph.nodes[graph.program_of(member).nodes[position]].label;
     if update.held_by_variable {
         return Some("a later use of the variable".into());
     }
     let in_cell = cells.iter().position(|cell| cell.values().any(holds));
-    let in_cell = in_cell.map(|at| format!("{} `{}`", if holds(&cells[at].state) { "the cell of" } else { "a slot that waits in" }, label(at)));
-    in_cell.or_else(|| workspace.wires.iter().position(|wire| wire.items.iter().any(holds)).map(|at| format!("this step's slot or item on `{}`", label(at))))
+    let in_cell = in_cell.map(|at| {
+        format!("{} `{}`", if holds(&cells[at].state) { "the cell of" } else { "a slot that waits in" }, label(at))
+    });
+    in_cell.or_else(|| {
+        workspace
+            .wires
+            .iter()
+            .position(|wire| wire.items.iter().any(holds))
+            .map(|at| format!("this step's slot or item on `{}`", label(at)))
+    })
 }
 
 impl Meter<'_> {
@@ -188,13 +227,30 @@ impl Meter<'_> {
             let holds = |value: &Value| value.holds(address);
             let queued = world.processes.iter().find_map(|process| {
                 let channel = process.inbox.iter().position(|queue| queue.pending.iter().any(holds))?;
-                Some(format!("a queued message on `{}`", graph.hops[graph.program_of(process.member).channels[channel].hop].name))
+                Some(format!(
+                    "a queued message on `{}`",
+                    graph.hops[graph.program_of(process.member).channels[channel].hop].name
+                ))
             });
-            let output = || world.histories.iter().position(|all| all.iter().any(|history| history.values().any(holds)));
-            let other = || world.processes.iter().find(|process| process.cells.iter().flat_map(Cell::values).chain(process.received.iter().map(|(_, message)| message)).any(holds));
+            let output =
+                || world.histories.iter().position(|all| all.iter().any(|history| history.values().any(holds)));
+            let other = || {
+                world.processes.iter().find(|process| {
+                    process
+                        .cells
+                        .iter()
+                        .flat_map(Cell::values)
+                        .chain(process.received.iter().map(|(_, message)| message))
+                        .any(holds)
+                })
+            };
             let holder = queued
-                .or_else(|| output().map(|output| format!("the history of the output `{}`", graph.outputs[output].name)))
-                .or_else(|| other().map(|process| format!("a message that {} has received", graph.members[process.member].name)))
+                .or_else(|| {
+                    output().map(|output| format!("the history of the output `{}`", graph.outputs[output].name))
+                })
+                .or_else(|| {
+                    other().map(|process| format!("a message that {} has received", graph.members[process.member].name))
+                })
                 .unwrap_or_else(|| "a constant, or another value in the same expression".into());
             *self.sites.entry(site).or_default().1.entry(holder).or_default() += 1;
         }

@@ -30,7 +30,16 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { moves: Moves::Any, reduce: true, max_states: None, max_seconds: None, max_bytes: 768 << 20, threads: 1, outcomes_of: None, start: Vec::new() }
+        Self {
+            moves: Moves::Any,
+            reduce: true,
+            max_states: None,
+            max_seconds: None,
+            max_bytes: 768 << 20,
+            threads: 1,
+            outcomes_of: None,
+            start: Vec::new(),
+        }
     }
 }
 
@@ -121,7 +130,9 @@ impl Ending {
             Self::StateLimit => "stopped at the limit on states",
             Self::TimeLimit => "stopped at the time limit",
             Self::MemoryLimit => "stopped at the memory limit",
-            Self::MoveLimit => "stopped at a member that has over 1,000,000 possible steps; single moves have far fewer",
+            Self::MoveLimit => {
+                "stopped at a member that has over 1,000,000 possible steps; single moves have far fewer"
+            }
             Self::RunsDone => "random runs cover only some interleavings",
         }
     }
@@ -133,20 +144,27 @@ impl Report {
     }
 
     pub fn has_failed(&self) -> bool {
-        self.failure.is_some() || self.disagreement.is_some() || self.answers.iter().any(|answer| answer.verdict == Verdict::Fails)
+        self.failure.is_some()
+            || self.disagreement.is_some()
+            || self.answers.iter().any(|answer| answer.verdict == Verdict::Fails)
     }
 
     pub fn warning(&self, graph: &Graph) -> Option<&'static str> {
-        let asks = self.answers.is_empty() || graph.properties.iter().any(|property| property.claim.is_about_settled_states());
+        let asks =
+            self.answers.is_empty() || graph.properties.iter().any(|property| property.claim.is_about_settled_states());
         let has_looked = !matches!(self.ending, Ending::Running | Ending::AllDecided | Ending::StepFailed);
-        (asks && has_looked && self.settled == 0).then_some("no settled state was found, so `finally`, `deterministic` and outcomes were never put to the test")
+        (asks && has_looked && self.settled == 0).then_some(
+            "no settled state was found, so `finally`, `deterministic` and outcomes were never put to the test",
+        )
     }
 
     /// What a verdict means, and what it covers.
     pub fn explain(&self, claim: Claim, answer: &Answer) -> String {
         let steps = plural(answer.runs.first().map_or(0, Vec::len), "step");
         match (answer.verdict, claim) {
-            _ if answer.error.is_some() => format!("cannot be worked out after {steps}: {}", answer.error.as_deref().unwrap_or_default()),
+            _ if answer.error.is_some() => {
+                format!("cannot be worked out after {steps}: {}", answer.error.as_deref().unwrap_or_default())
+            }
             (Verdict::Fails, Claim::Always) => format!("false after {steps}"),
             (Verdict::Fails, Claim::Finally) => format!("false in a settled state, after {steps}"),
             (Verdict::Fails, Claim::Sometimes) => "false in every state of every interleaving".into(),

@@ -19,16 +19,24 @@ const SCOUT_AFTER_STATES: usize = 30_000;
 
 /// Judges every property, or lists an output's outcomes. `progress` is called about 20 times a second, and stops the
 /// search by returning `false`. It fails only if the steps of `options.start` cannot be taken.
-pub fn search(graph: &Arc<Graph>, options: &Options, progress: &mut dyn FnMut(&Report) -> bool) -> Result<Report, StepError> {
+pub fn search(
+    graph: &Arc<Graph>,
+    options: &Options,
+    progress: &mut dyn FnMut(&Report) -> bool,
+) -> Result<Report, StepError> {
     let mut findings = Findings::new(graph, options, progress)?;
     let (space, root) = Space::new(&mut findings.start.clone(), &findings.watched, options);
     let mut shards: Vec<_> = (0..SHARDS).map(|_| Shard::new(root.len())).collect();
     shards[shard_of(hash(&root))].insert(&[&[NO_PARENT], &root[..]].concat());
     let claims = || graph.properties.iter().map(|property| property.claim).filter(|_| options.outcomes_of.is_none());
-    let keep = Keep { views: !claims().all(Claim::is_about_settled_states), settled_states: claims().count() == 0 || claims().any(Claim::is_about_settled_states) };
+    let keep = Keep {
+        views: !claims().all(Claim::is_about_settled_states),
+        settled_states: claims().count() == 0 || claims().any(Claim::is_about_settled_states),
+    };
     let reduction = (options.reduce && (2..=64).contains(&root.len())).then_some(keep);
     let harvests = (0..=SHARDS).map(|_| Harvest::default()).collect();
-    let mut search = Search { space, shards, judged: Table::default(), harvests, reduction, options, width: root.len() + 1 };
+    let mut search =
+        Search { space, shards, judged: Table::default(), harvests, reduction, options, width: root.len() + 1 };
 
     let ending = search.run(&mut findings);
     search.count(&mut findings.report);
@@ -74,7 +82,11 @@ impl Search<'_> {
             let before = findings.report.transitions;
             let mut result = self.batch(findings);
             self.count(&mut findings.report);
-            if result.is_ok() && self.options.reduce && self.options.outcomes_of.is_none() && findings.report.states > SCOUT_AFTER_STATES {
+            if result.is_ok()
+                && self.options.reduce
+                && self.options.outcomes_of.is_none()
+                && findings.report.states > SCOUT_AFTER_STATES
+            {
                 // A deep bug lies behind millions of states in this order, but a random run may walk right into it.
                 let steps = (findings.report.transitions - before) / 8;
                 result = scouts.get_or_insert_with(|| Scouts::new(findings, 0)).roam(findings, steps);
@@ -96,8 +108,11 @@ impl Search<'_> {
     }
 
     fn bytes(&self) -> usize {
-        let buffers = self.harvests.iter().flat_map(|harvest| &harvest.successors).map(|records| records.capacity() * 4);
-        self.shards.iter().map(Shard::bytes).chain(buffers).sum::<usize>() + self.space.bytes() + self.judged.len() * (self.width * 4 + 64)
+        let buffers =
+            self.harvests.iter().flat_map(|harvest| &harvest.successors).map(|records| records.capacity() * 4);
+        self.shards.iter().map(Shard::bytes).chain(buffers).sum::<usize>()
+            + self.space.bytes()
+            + self.judged.len() * (self.width * 4 + 64)
     }
 
     fn count(&self, report: &mut Report) {
@@ -110,10 +125,16 @@ impl Search<'_> {
 
     fn batch(&mut self, findings: &mut Findings) -> Result<(), Ending> {
         // States with many successors come in smaller batches, which bounds the buffers.
-        let fan_out = findings.report.transitions / self.shards.iter().map(|shard| shard.expanded).sum::<usize>().max(1);
+        let fan_out =
+            findings.report.transitions / self.shards.iter().map(|shard| shard.expanded).sum::<usize>().max(1);
         let size = (BATCH_WORDS / self.width / (1 + fan_out / 16)).max(1);
-        let ranges: Vec<_> = self.shards.iter().map(|shard| shard.expanded..shard.level_end.min(shard.expanded + size)).collect();
-        let threads = if ranges.iter().map(ExactSizeIterator::len).sum::<usize>() < WORTH_THREADS { 1 } else { self.options.threads };
+        let ranges: Vec<_> =
+            self.shards.iter().map(|shard| shard.expanded..shard.level_end.min(shard.expanded + size)).collect();
+        let threads = if ranges.iter().map(ExactSizeIterator::len).sum::<usize>() < WORTH_THREADS {
+            1
+        } else {
+            self.options.threads
+        };
         let stored = self.bytes() - self.space.bytes();
         let Self { space, shards, judged, harvests, reduction, width, .. } = self;
         let expander = Expander { space, shards, judged, reduction: *reduction };
@@ -123,7 +144,9 @@ impl Search<'_> {
         let deferred: Vec<_> = harvests.iter_mut().flat_map(|harvest| harvest.deferred.drain(..)).collect();
         for id in deferred {
             let bytes = stored + harvests[SHARDS].transitions * *width * 8;
-            space.prepare(shards[id as usize % SHARDS].row(id as usize / SHARDS), &mut |space| findings.check(bytes + space.bytes()))?;
+            space.prepare(shards[id as usize % SHARDS].row(id as usize / SHARDS), &mut |space| {
+                findings.check(bytes + space.bytes())
+            })?;
             Expander { space, shards, judged, reduction: *reduction }.expand(id, &mut harvests[SHARDS]);
         }
         shards.iter_mut().zip(ranges).for_each(|(shard, range)| shard.expanded = range.end);
@@ -141,9 +164,16 @@ impl Search<'_> {
 
     fn store(&mut self, threads: usize, transitions: usize) -> Result<(), Ending> {
         let (limit, mut states) = (self.options.max_states.unwrap_or(MAX_STATES).min(MAX_STATES), self.states());
-        let records = |shard: usize| self.harvests.iter().map(move |harvest| &harvest.successors[shard]).flat_map(|records| records.chunks_exact(self.width));
+        let records = |shard: usize| {
+            self.harvests
+                .iter()
+                .map(move |harvest| &harvest.successors[shard])
+                .flat_map(|records| records.chunks_exact(self.width))
+        };
         if states + transitions <= limit {
-            in_parallel(threads, self.shards.iter_mut().enumerate(), |(index, shard)| records(index).for_each(|record| shard.insert(record)));
+            in_parallel(threads, self.shards.iter_mut().enumerate(), |(index, shard)| {
+                records(index).for_each(|record| shard.insert(record))
+            });
         } else {
             for (index, shard) in self.shards.iter_mut().enumerate() {
                 for record in records(index) {
@@ -179,11 +209,16 @@ impl Search<'_> {
 
     /// The steps to a state. The ignored messages that the search left out are taken where they are in the way.
     fn run_to(&self, id: u32, last: Option<(usize, u32)>, drains: bool, findings: &mut Findings) -> Vec<Choice> {
-        let parent = |id: &u32| Some(self.shards[*id as usize % SHARDS].parent(*id as usize / SHARDS)).filter(|parent| *parent != NO_PARENT);
+        let parent = |id: &u32| {
+            Some(self.shards[*id as usize % SHARDS].parent(*id as usize / SHARDS)).filter(|parent| *parent != NO_PARENT)
+        };
         let path: Vec<_> = std::iter::successors(Some(id), parent).collect();
         let between = |pair: &[u32]| {
             let (from, to) = (self.row(pair[1]), self.row(pair[0]));
-            let edges = from.iter().enumerate().flat_map(|(member, slot)| self.space.edges(*slot).iter().map(move |edge| (member, edge)));
+            let edges = from
+                .iter()
+                .enumerate()
+                .flat_map(|(member, slot)| self.space.edges(*slot).iter().map(move |edge| (member, edge)));
             let mut leading = edges.filter(|(member, edge)| {
                 let mut row = from.to_vec();
                 self.space.follow(&mut row, *member, edge).is_some() && row == to
@@ -199,7 +234,10 @@ impl Search<'_> {
         for (member, stimulus) in path.windows(2).rev().filter_map(between).chain(last) {
             let stimulus = &self.space.stimuli[stimulus as usize];
             if let Some(&(channel, wanted)) = stimulus.delivered.first() {
-                while walker.head(member, channel).is_some_and(|head| findings.locals.value(head) != self.space.locals.value(wanted)) {
+                while walker
+                    .head(member, channel)
+                    .is_some_and(|head| findings.locals.value(head) != self.space.locals.value(wanted))
+                {
                     take(&mut walker, &mut findings.locals, ignore(member, channel));
                 }
             }

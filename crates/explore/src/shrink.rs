@@ -17,7 +17,14 @@ struct Shrinker<'a> {
 }
 
 /// `allowance` counts the steps that may still be replayed. With none left, the run stays as short as it has become.
-pub fn shrink(locals: &mut Locals, root: &Walker, goal: &Goal, moves: Moves, run: Vec<Choice>, allowance: &mut usize) -> Vec<Choice> {
+pub fn shrink(
+    locals: &mut Locals,
+    root: &Walker,
+    goal: &Goal,
+    moves: Moves,
+    run: Vec<Choice>,
+    allowance: &mut usize,
+) -> Vec<Choice> {
     let mut shrinker = Shrinker { locals, root, goal, fits: Map::default(), allowance, best: run.clone() };
     shrinker.attempt(run);
     while shrinker.remove_steps() | shrinker.remove_clauses() || (moves == Moves::Any && shrinker.merge_steps()) {}
@@ -34,7 +41,10 @@ impl Shrinker<'_> {
             let is_reached = match self.goal {
                 Goal::Failure => has_failed,
                 _ if has_failed || (self.goal.needs_settling(&graph) && !walker.is_settled(self.locals)) => false,
-                _ => *self.fits.entry_ref(walker.views()).or_insert_with(|| self.goal.fits(&graph, |output| self.locals.history(output, walker.views()))),
+                _ => *self
+                    .fits
+                    .entry_ref(walker.views())
+                    .or_insert_with(|| self.goal.fits(&graph, |output| self.locals.history(output, walker.views()))),
             };
             if is_reached {
                 run.truncate(played);
@@ -97,7 +107,9 @@ impl Shrinker<'_> {
         let before = self.best.len();
         for late in (1..before).rev() {
             let Some(choice) = self.best.get(late).filter(|_| *self.allowance > 0) else { continue };
-            let Some(early) = self.best[..late].iter().rposition(|earlier| earlier.member == choice.member) else { continue };
+            let Some(early) = self.best[..late].iter().rposition(|earlier| earlier.member == choice.member) else {
+                continue;
+            };
             let merged = self.best[early].merged(choice);
             let _ = [(late, early), (early, late)].into_iter().any(|(kept, removed)| {
                 self.vary(|run| {

@@ -62,7 +62,8 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 impl Space {
     /// The space around a world, and that world's row.
     pub fn new(world: &mut World, watched: &[usize], options: &Options) -> (Self, Vec<u32>) {
-        let (mut locals, styles) = (Locals::new(&world.graph, watched), Style::all(&world.graph, options.moves, options.reduce));
+        let (mut locals, styles) =
+            (Locals::new(&world.graph, watched), Style::all(&world.graph, options.moves, options.reduce));
         let root = locals.capture(world);
         let foresight = options.reduce.then(|| Foresight::new(&mut locals, &styles, &root)).flatten();
         if foresight.is_none() {
@@ -70,7 +71,19 @@ impl Space {
             locals = Locals::new(&world.graph, watched);
         }
         let (slots, stimuli, contents, arrivals) = Default::default();
-        let mut space = Self { locals, styles, foresight, slots, facts: Vec::new(), edges: Vec::new(), stimuli, parcels: Vec::new(), contents, arrivals, bytes: 0 };
+        let mut space = Self {
+            locals,
+            styles,
+            foresight,
+            slots,
+            facts: Vec::new(),
+            edges: Vec::new(),
+            stimuli,
+            parcels: Vec::new(),
+            contents,
+            arrivals,
+            bytes: 0,
+        };
         let row = space.row_of(world);
         (space, row)
     }
@@ -80,7 +93,9 @@ impl Space {
     }
 
     pub fn bytes(&self) -> usize {
-        let tables = self.facts.capacity() * size_of::<Facts>() + self.edges.capacity() * size_of::<Edge>() + self.parcels.capacity() * 8;
+        let tables = self.facts.capacity() * size_of::<Facts>()
+            + self.edges.capacity() * size_of::<Edge>()
+            + self.parcels.capacity() * 8;
         self.bytes + self.locals.bytes + tables + self.arrivals.allocation_size()
     }
 
@@ -145,8 +160,15 @@ impl Space {
     fn study(&mut self, slot: u32, check: &mut dyn FnMut(&Self) -> Result<(), Ending>) -> Result<Facts, Ending> {
         let (local, waiting) = self.slots[slot as usize].clone();
         let (member, view) = (self.locals.local(local).member, self.locals.local(local).view);
-        let stimuli = self.styles[member].stimuli(&self.locals.graph, self.locals.local(local), &waiting, MAX_MOVES).ok_or(Ending::MoveLimit)?;
-        let mut facts = Facts { is_known: true, view, is_at_rest: waiting.is_empty() && self.locals.is_at_rest(local), ..self.reach(local, &waiting) };
+        let stimuli = self.styles[member]
+            .stimuli(&self.locals.graph, self.locals.local(local), &waiting, MAX_MOVES)
+            .ok_or(Ending::MoveLimit)?;
+        let mut facts = Facts {
+            is_known: true,
+            view,
+            is_at_rest: waiting.is_empty() && self.locals.is_at_rest(local),
+            ..self.reach(local, &waiting)
+        };
         let (first_edge, mut seen) = (self.edges.len() as u32, Table::from_iter([(slot, Vec::new())]));
         for stimulus in stimuli {
             check(self)?;
@@ -155,7 +177,8 @@ impl Space {
                 continue;
             };
             let mut taken = stimulus.delivered.iter().peekable();
-            let mut letters: Vec<_> = waiting.iter().filter(|letter| taken.next_if_eq(letter).is_none()).copied().collect();
+            let mut letters: Vec<_> =
+                waiting.iter().filter(|letter| taken.next_if_eq(letter).is_none()).copied().collect();
             let mut parcels = Vec::new();
             for sent in effect.sends.chunk_by(|a, b| a.0 == b.0) {
                 let (receiver, contents) = (sent[0].0, sent.iter().map(|(_, letter)| *letter));
@@ -168,11 +191,17 @@ impl Space {
             let next = self.slot_id(effect.local, letters);
             if seen.insert((next, parcels.clone())) {
                 facts.changes_view |= self.locals.local(effect.local).view != view;
-                let (first_parcel, is_irreversible) = (self.parcels.len() as u32, !stimulus.feeds.is_empty() || !stimulus.pulses.is_empty());
+                let (first_parcel, is_irreversible) =
+                    (self.parcels.len() as u32, !stimulus.feeds.is_empty() || !stimulus.pulses.is_empty());
                 self.parcels.extend(parcels);
                 let (stimulus, is_new) = self.stimuli.insert_full(stimulus);
                 self.bytes += usize::from(is_new) * 2 * ENTRY_BYTES;
-                self.edges.push(Edge { slot: next, stimulus: stimulus as u32, parcels: first_parcel..self.parcels.len() as u32, is_irreversible });
+                self.edges.push(Edge {
+                    slot: next,
+                    stimulus: stimulus as u32,
+                    parcels: first_parcel..self.parcels.len() as u32,
+                    is_irreversible,
+                });
             }
         }
         Ok(Facts { edges: first_edge..self.edges.len() as u32, ..facts })
@@ -181,13 +210,19 @@ impl Space {
     /// Whose messages could give a member new steps. Behind a queue's head, one matters only if steps take prefixes.
     fn reach(&self, local: u32, waiting: &[Letter]) -> Facts {
         let (graph, member) = (&self.locals.graph, self.locals.local(local).member);
-        let is_open = |channel: u32| self.styles[member] == Style::Product || waiting.binary_search_by_key(&channel, |letter| letter.0).is_err();
-        let senders = |open: &mut dyn Iterator<Item = u32>| open.fold(0, |bits, channel| bits | 1 << (graph.sender_on(member, channel as usize) % 64));
+        let is_open = |channel: u32| {
+            self.styles[member] == Style::Product || waiting.binary_search_by_key(&channel, |letter| letter.0).is_err()
+        };
+        let senders = |open: &mut dyn Iterator<Item = u32>| {
+            open.fold(0, |bits, channel| bits | 1 << (graph.sender_on(member, channel as usize) % 64))
+        };
         let Some(foresight) = &self.foresight else {
-            let waits_for = senders(&mut (0..graph.program_of(member).channels.len() as u32).filter(|channel| is_open(*channel)));
+            let waits_for =
+                senders(&mut (0..graph.program_of(member).channels.len() as u32).filter(|channel| is_open(*channel)));
             return Facts { waits_for, awaits: !0, may_send: !0, ..Facts::default() };
         };
-        let bits = |letters: &mut dyn Iterator<Item = usize>| letters.fold(0, |bits, letter| bits | 1 << (letter % 128));
+        let bits =
+            |letters: &mut dyn Iterator<Item = usize>| letters.fold(0, |bits, letter| bits | 1 << (letter % 128));
         // A queue's head may come to be ignored after a step of this member, but not before one.
         let awaited = || foresight.heeded(local).filter(|(_, channel)| is_open(*channel));
         Facts {
@@ -204,10 +239,17 @@ impl Space {
         let mut contents = vec![Table::<&[Letter]>::default(); graph.hops.len()];
         for (local, waiting) in &self.slots {
             let channels = &graph.program_of(self.locals.local(*local).member).channels;
-            waiting.chunk_by(|a, b| a.0 == b.0).for_each(|queue| _ = contents[channels[queue[0].0 as usize].hop].insert(queue));
+            waiting
+                .chunk_by(|a, b| a.0 == b.0)
+                .for_each(|queue| _ = contents[channels[queue[0].0 as usize].hop].insert(queue));
         }
-        let queues = graph.hops.iter().zip(contents).map(|(hop, seen)| Variety { what: format!("the queues of `{}`", hop.name), values: seen.len() + 1 });
-        let mut all: Vec<_> = self.locals.variety().into_iter().chain(queues).filter(|variety| variety.values > 1).collect();
+        let queues = graph
+            .hops
+            .iter()
+            .zip(contents)
+            .map(|(hop, seen)| Variety { what: format!("the queues of `{}`", hop.name), values: seen.len() + 1 });
+        let mut all: Vec<_> =
+            self.locals.variety().into_iter().chain(queues).filter(|variety| variety.values > 1).collect();
         all.sort_by_key(|variety| std::cmp::Reverse(variety.values));
         all.truncate(5);
         all

@@ -15,7 +15,9 @@ pub fn state_id(shard: usize, index: usize) -> u32 {
 /// Slot ids are small and dense, so each is spread over the whole word before the next comes in.
 #[inline]
 pub fn hash(row: &[u32]) -> u64 {
-    let folded = row.iter().fold(0_u64, |hash, slot| (hash.rotate_left(26) ^ u64::from(*slot)).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    let folded = row
+        .iter()
+        .fold(0_u64, |hash, slot| (hash.rotate_left(26) ^ u64::from(*slot)).wrapping_mul(0x9E37_79B9_7F4A_7C15));
     (folded ^ folded >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93).rotate_left(26)
 }
 
@@ -73,7 +75,9 @@ impl Shard {
     pub fn insert(&mut self, record: &[u32]) {
         let Self { width, records, indices, .. } = self;
         let (row, count) = (|index: &u32| &records[*index as usize * *width + 1..][..*width - 1], indices.len());
-        if let Entry::Vacant(place) = indices.entry(hash(&record[1..]), |index| same(row(index), &record[1..]), |index| hash(row(index))) {
+        if let Entry::Vacant(place) =
+            indices.entry(hash(&record[1..]), |index| same(row(index), &record[1..]), |index| hash(row(index)))
+        {
             place.insert(count as u32);
             if records.len() == records.capacity() {
                 // Doubling would leave up to half of the largest allocation unused.

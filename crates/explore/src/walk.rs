@@ -26,7 +26,8 @@ pub struct Walker {
 impl Walker {
     pub fn new(table: &mut Locals, world: &mut World) -> Self {
         let captured = table.capture(world);
-        let mut queues: Vec<_> = world.processes.iter().map(|process| vec![VecDeque::new(); process.inbox.len()]).collect();
+        let mut queues: Vec<_> =
+            world.processes.iter().map(|process| vec![VecDeque::new(); process.inbox.len()]).collect();
         for ((_, letters), queues) in captured.iter().zip(&mut queues) {
             letters.iter().for_each(|(channel, message)| queues[*channel as usize].push_back(*message));
         }
@@ -63,13 +64,28 @@ impl Walker {
             *count = (*count as usize).min(most) as u32;
             *count > 0
         };
-        let most_fed = |place: usize| if graph.nodes[graph.inputs[graph.program_of(member).inputs[place]].node].kind.in_tick { 1 } else { usize::MAX };
+        let most_fed = |place: usize| {
+            if graph.nodes[graph.inputs[graph.program_of(member).inputs[place]].node].kind.in_tick {
+                1
+            } else {
+                usize::MAX
+            }
+        };
         choice.takes.retain(|(channel, count)| clamp(count, queues[*channel as usize].len()));
-        choice.feeds.retain(|(place, count)| clamp(count, local.scripts[*place as usize].min(most_fed(*place as usize))));
+        choice
+            .feeds
+            .retain(|(place, count)| clamp(count, local.scripts[*place as usize].min(most_fed(*place as usize))));
         choice.pulses.retain(|place| local.budgets[*place as usize] > 0);
-        let mut stimulus = Stimulus { pace: choice.pace, feeds: choice.feeds.clone(), pulses: choice.pulses.clone(), ..Stimulus::default() };
+        let mut stimulus = Stimulus {
+            pace: choice.pace,
+            feeds: choice.feeds.clone(),
+            pulses: choice.pulses.clone(),
+            ..Stimulus::default()
+        };
         for &(channel, count) in &choice.takes {
-            stimulus.delivered.extend(queues[channel as usize].drain(..count as usize).map(|message| (channel, message)));
+            stimulus
+                .delivered
+                .extend(queues[channel as usize].drain(..count as usize).map(|message| (channel, message)));
         }
         self.waiting[member] -= stimulus.delivered.len();
         let effect = table.step(self.locals[member], &stimulus)?;
@@ -78,7 +94,11 @@ impl Walker {
             self.waiting[receiver as usize] += 1;
         }
         self.views[member] = table.local(effect.local).view;
-        Some(std::mem::replace(&mut self.locals[member], effect.local) != effect.local || !effect.sends.is_empty() || !stimulus.delivered.is_empty())
+        Some(
+            std::mem::replace(&mut self.locals[member], effect.local) != effect.local
+                || !effect.sends.is_empty()
+                || !stimulus.delivered.is_empty(),
+        )
     }
 }
 
@@ -105,11 +125,19 @@ impl Scouts {
     pub fn new(findings: &Findings, seed: u64) -> Self {
         let graph = &findings.start.graph;
         let of_member = |member: usize| {
-            let (program, each) = (graph.program_of(member), |count: usize, cause: fn(u32) -> Cause| (0..count as u32).map(cause));
-            let causes = each(program.channels.len(), Cause::Channel).chain(each(program.inputs.len(), Cause::Input)).chain(each(program.timers.len(), Cause::Timer));
+            let (program, each) =
+                (graph.program_of(member), |count: usize, cause: fn(u32) -> Cause| (0..count as u32).map(cause));
+            let causes = each(program.channels.len(), Cause::Channel)
+                .chain(each(program.inputs.len(), Cause::Input))
+                .chain(each(program.timers.len(), Cause::Timer));
             causes.chain([Cause::Tick]).map(move |cause| (member, cause))
         };
-        Self { rng: Rng::with_seed(seed), causes: (0..graph.members.len()).flat_map(of_member).collect(), judged: Table::default(), credit: 0 }
+        Self {
+            rng: Rng::with_seed(seed),
+            causes: (0..graph.members.len()).flat_map(of_member).collect(),
+            judged: Table::default(),
+            credit: 0,
+        }
     }
 
     /// Plays runs for about as long as the given number of looked-up steps takes.
@@ -127,7 +155,8 @@ impl Scouts {
             self.judged.clear();
         }
         let (mut walker, mut run, computed) = (findings.root.clone(), Vec::new(), findings.locals.operations);
-        let (spread, greed) = (self.rng.u32(1..14), if findings.options.moves == Moves::Any { self.rng.f32().powi(2) } else { 0.0 });
+        let (spread, greed) =
+            (self.rng.u32(1..14), if findings.options.moves == Moves::Any { self.rng.f32().powi(2) } else { 0.0 });
         let mut speeds: Vec<u64> = self.causes.iter().map(|_| 1 << self.rng.u32(0..spread)).collect();
         let mut is_restless = vec![true; walker.locals.len()];
         findings.report.runs += 1;
@@ -143,7 +172,11 @@ impl Scouts {
                 Cause::Input(place) => findings.locals.local(walker.locals[member]).scripts[place as usize],
                 Cause::Timer(place) => findings.locals.local(walker.locals[member]).budgets[place as usize],
             };
-            let Some(mut choice) = self.choose(&speeds, greed, findings.options.moves, &findings.start.graph, available) else { break };
+            let Some(mut choice) =
+                self.choose(&speeds, greed, findings.options.moves, &findings.start.graph, available)
+            else {
+                break;
+            };
             let (view, local) = (walker.views[choice.member], walker.locals[choice.member]);
             let outcome = walker.take(&mut findings.locals, &mut choice);
             let member = choice.member;
@@ -164,15 +197,32 @@ impl Scouts {
         findings.check(0)
     }
 
-    fn choose(&mut self, speeds: &[u64], greed: f32, moves: Moves, graph: &Graph, available: impl Fn((usize, Cause)) -> usize) -> Option<Choice> {
-        let ready = || self.causes.iter().zip(speeds).enumerate().filter(|(_, (cause, _))| available(**cause) > 0).map(|(index, (_, speed))| (index, *speed));
+    fn choose(
+        &mut self,
+        speeds: &[u64],
+        greed: f32,
+        moves: Moves,
+        graph: &Graph,
+        available: impl Fn((usize, Cause)) -> usize,
+    ) -> Option<Choice> {
+        let ready = || {
+            self.causes
+                .iter()
+                .zip(speeds)
+                .enumerate()
+                .filter(|(_, (cause, _))| available(**cause) > 0)
+                .map(|(index, (_, speed))| (index, *speed))
+        };
         let total: u64 = ready().map(|(_, speed)| speed).sum();
         let mut ticket = (total > 0).then(|| self.rng.u64(..total))?;
         let (first, _) = ready().find(|(_, speed)| ticket.checked_sub(*speed).map(|rest| ticket = rest).is_none())?;
         let member = self.causes[first].0;
         let stutters = moves == Moves::Any && self.rng.f32() < greed / 2.0;
-        let mut choice = Choice { member, pace: if stutters { Pace::Stutter } else { Pace::Tick }, ..Choice::default() };
-        for (index, cause) in self.causes.iter().enumerate().filter(|(_, cause)| cause.0 == member && available(**cause) > 0) {
+        let mut choice =
+            Choice { member, pace: if stutters { Pace::Stutter } else { Pace::Tick }, ..Choice::default() };
+        for (index, cause) in
+            self.causes.iter().enumerate().filter(|(_, cause)| cause.0 == member && available(**cause) > 0)
+        {
             if index != first && self.rng.f32() >= greed * (speeds[index] as f32 / speeds[first] as f32).min(1.0) {
                 continue;
             }
@@ -186,7 +236,8 @@ impl Scouts {
                     choice.takes.push((channel, count));
                 }
                 Cause::Input(place) => {
-                    needs_tick = graph.nodes[graph.inputs[graph.program_of(member).inputs[place as usize]].node].kind.in_tick;
+                    needs_tick =
+                        graph.nodes[graph.inputs[graph.program_of(member).inputs[place as usize]].node].kind.in_tick;
                     choice.feeds.push((place, count));
                 }
             }
@@ -216,10 +267,16 @@ pub struct Simulation {
 
 /// Plays seeded random runs, and shrinks what they find. No verdict is ever `holds`: a `sometimes` that was seen to be
 /// true has its witness, and stays inconclusive.
-pub fn simulate(graph: &Arc<Graph>, options: &Options, plan: Simulation, progress: &mut dyn FnMut(&Report) -> bool) -> Result<Report, StepError> {
+pub fn simulate(
+    graph: &Arc<Graph>,
+    options: &Options,
+    plan: Simulation,
+    progress: &mut dyn FnMut(&Report) -> bool,
+) -> Result<Report, StepError> {
     let mut findings = Findings::new(graph, options, progress)?;
     let mut scouts = Scouts::new(&findings, plan.seed);
-    let ending = (0..plan.runs).try_for_each(|_| scouts.play(&mut findings, plan.steps)).err().unwrap_or(Ending::RunsDone);
+    let ending =
+        (0..plan.runs).try_for_each(|_| scouts.play(&mut findings, plan.steps)).err().unwrap_or(Ending::RunsDone);
     let mut report = findings.finish(ending);
     for answer in report.answers.iter_mut().filter(|answer| answer.verdict == crate::Verdict::Holds) {
         answer.verdict = crate::Verdict::Inconclusive;

@@ -22,22 +22,35 @@ fn plain(label: &str, detail: &str) -> Completion {
 }
 
 fn of_operator(operator: &Operator) -> Completion {
-    let apply = format!("{}({})", operator.name, if operator.defaults.contains(['@', '$']) { "" } else { operator.defaults });
-    Completion { label: operator.name.into(), apply, detail: operator.signature()[operator.name.len()..].into(), info: operator.help.into() }
+    let apply =
+        format!("{}({})", operator.name, if operator.defaults.contains(['@', '$']) { "" } else { operator.defaults });
+    Completion {
+        label: operator.name.into(),
+        apply,
+        detail: operator.signature()[operator.name.len()..].into(),
+        info: operator.help.into(),
+    }
 }
 
 impl Document {
     /// The wire that a name at this place stands for, or else the innermost node here.
     pub fn node_at(&self, offset: usize) -> Option<NodeId> {
         let declared = self.definition(offset);
-        let named = self.wires.iter().find(|(_, span, _)| span.touches(offset) || Some(*span) == declared).map(|named| named.2);
+        let named =
+            self.wires.iter().find(|(_, span, _)| span.touches(offset) || Some(*span) == declared).map(|named| named.2);
         let around = self.origins.iter().enumerate().filter(|(_, origin)| origin.site.span.touches(offset));
-        named.or_else(|| around.min_by_key(|(id, origin)| (origin.site.span.range().len(), std::cmp::Reverse(*id))).map(|(id, _)| id))
+        named.or_else(|| {
+            around.min_by_key(|(id, origin)| (origin.site.span.range().len(), std::cmp::Reverse(*id))).map(|(id, _)| id)
+        })
     }
 
     pub fn definition(&self, offset: usize) -> Option<Span> {
         let after = Span::new(offset + 1, 0);
-        self.references.range(..after).next_back().filter(|(place, _)| place.touches(offset)).map(|(_, declared)| *declared)
+        self.references
+            .range(..after)
+            .next_back()
+            .filter(|(place, _)| place.touches(offset))
+            .map(|(_, declared)| *declared)
     }
 
     /// The operator whose name stands here.
@@ -45,21 +58,30 @@ impl Document {
         self.origins.iter().find_map(|origin| {
             let name = origin.operator?.name;
             let Span { start, .. } = origin.site.span;
-            origin.operator.filter(|_| Span { start, end: start + name.len() as u32 }.touches(offset) && self.text[start as usize..].starts_with(name))
+            origin.operator.filter(|_| {
+                Span { start, end: start + name.len() as u32 }.touches(offset)
+                    && self.text[start as usize..].starts_with(name)
+            })
         })
     }
 
     /// A wire's kind, grade and location, in words.
     pub fn describe_wire(&self, wire: NodeId) -> String {
         let node = &self.graph.nodes[wire];
-        let grade = if node.kind.shape == lockstep_engine::Shape::Singleton { String::new() } else { format!(", {}", node.grade) };
+        let grade = if node.kind.shape == lockstep_engine::Shape::Singleton {
+            String::new()
+        } else {
+            format!(", {}", node.grade)
+        };
         format!("{} at {}{grade}", node.kind, self.graph.locations[node.location].name)
     }
 
     /// What could follow `text[..start]` in place of the word that ends at `end`. `self` is the last good document.
     pub fn completions(&self, text: &str, start: usize, end: usize) -> Vec<Completion> {
         let mut tokens: Vec<_> = lex(&text[..start], 0).collect();
-        let is_inside = |last: &Lexeme| last.span.end as usize == start && (last.text.starts_with("//") || last.token == Token::Invalid);
+        let is_inside = |last: &Lexeme| {
+            last.span.end as usize == start && (last.text.starts_with("//") || last.token == Token::Invalid)
+        };
         if tokens.last().is_some_and(is_inside) {
             return Vec::new();
         }
@@ -71,18 +93,32 @@ impl Document {
         } else if last.text == "." {
             return match self.receiver_kind(text, &tokens, end) {
                 Some(kind) => {
-                    let graphs = library::entries().map(|entry| Completion { info: entry.help.into(), ..plain(entry.name, &format!("({})", entry.parameters)) });
+                    let graphs = library::entries().map(|entry| Completion {
+                        info: entry.help.into(),
+                        ..plain(entry.name, &format!("({})", entry.parameters))
+                    });
                     let own = self.declared().filter(|completion| completion.detail == "graph");
-                    Operator::fitting(kind).map(of_operator).chain(own).chain(graphs.filter(|_| !kind.is_standing())).collect()
+                    Operator::fitting(kind)
+                        .map(of_operator)
+                        .chain(own)
+                        .chain(graphs.filter(|_| !kind.is_standing()))
+                        .collect()
                 }
                 None => Method::ALL.iter().map(|method| plain(method.name(), "method")).collect(),
             };
         }
         let keywords = KEYWORDS.iter().filter(|_| starts_line).map(|keyword| plain(keyword, "statement"));
         let sources = OPERATORS.iter().filter(|operator| operator.is_source()).map(of_operator);
-        let wants_location = |operator: &Operator| matches!(operator.arguments.first(), Some(Argument::Process | Argument::Cluster | Argument::Location));
-        let only_locations = last.text == "at" || matches!(&tokens[..], [.., name, open] if open.text == "(" && Operator::named(name.text).any(wants_location));
-        self.declared().chain(sources).chain(keywords).filter(|found| !only_locations || ["process", "cluster"].contains(&&*found.detail)).collect()
+        let wants_location = |operator: &Operator| {
+            matches!(operator.arguments.first(), Some(Argument::Process | Argument::Cluster | Argument::Location))
+        };
+        let only_locations = last.text == "at"
+            || matches!(&tokens[..], [.., name, open] if open.text == "(" && Operator::named(name.text).any(wants_location));
+        self.declared()
+            .chain(sources)
+            .chain(keywords)
+            .filter(|found| !only_locations || ["process", "cluster"].contains(&&*found.detail))
+            .collect()
     }
 
     fn declared(&self) -> impl Iterator<Item = Completion> {
@@ -95,21 +131,35 @@ impl Document {
                 Item::Graph(_) => "graph",
                 _ => "wire",
             };
-            statement.kind.names().iter().map(move |name| Completion { info: statement.note.clone().unwrap_or_default(), ..plain(&name.name, sort) })
+            statement.kind.names().iter().map(move |name| Completion {
+                info: statement.note.clone().unwrap_or_default(),
+                ..plain(&name.name, sort)
+            })
         })
     }
 
     /// Compiles the text without the dot and the word, to see what stands before them.
     fn receiver_kind(&self, text: &str, tokens: &[Lexeme], end: usize) -> Option<Kind> {
         let [.., receiver, dot] = tokens else { return None };
-        let by_name = |document: &Document| document.wires.iter().find(|named| &*named.0 == receiver.text).map(|named| document.graph.nodes[named.2].kind);
-        let Ok(repaired) = compile(&format!("{}{}", &text[..dot.span.start as usize], &text[end..]), &self.settings()) else { return by_name(self) };
+        let by_name = |document: &Document| {
+            document
+                .wires
+                .iter()
+                .find(|named| &*named.0 == receiver.text)
+                .map(|named| document.graph.nodes[named.2].kind)
+        };
+        let Ok(repaired) = compile(&format!("{}{}", &text[..dot.span.start as usize], &text[end..]), &self.settings())
+        else {
+            return by_name(self);
+        };
         let ends_here = |span: Span| span.end == receiver.span.end;
-        let of_call = repaired.calls.iter().find(|call| ends_here(call.site.span)).and_then(|call| call.results.first().copied());
+        let of_call =
+            repaired.calls.iter().find(|call| ends_here(call.site.span)).and_then(|call| call.results.first().copied());
         let node = of_call.or_else(|| repaired.origins.iter().position(|origin| ends_here(origin.site.span)));
         let declared = repaired.definition(receiver.span.start as usize);
         let is_in_property = repaired.graph.properties.iter().any(|property| property.span.encloses(receiver.span));
-        let named = || repaired.wires.iter().find(|named| Some(named.1) == declared && !is_in_property).map(|named| named.2);
+        let named =
+            || repaired.wires.iter().find(|named| Some(named.1) == declared && !is_in_property).map(|named| named.2);
         node.or_else(named).map(|node| repaired.graph.nodes[node].kind)
     }
 
@@ -117,17 +167,40 @@ impl Document {
         let graph = &self.graph;
         let pace = tokens.iter().rposition(|token| ["tick", "stutter"].contains(&token.text));
         let who = pace.and_then(|pace| tokens[..pace].iter().rfind(|token| token.token == Token::Word));
-        let member = who.and_then(|who| graph.members.iter().position(|member| &*graph.locations[member.location].name == who.text));
-        let is_here = |node: NodeId| member.is_none_or(|member| graph.members[member].location == graph.nodes[node].location);
+        let member = who.and_then(|who| {
+            graph.members.iter().position(|member| &*graph.locations[member.location].name == who.text)
+        });
+        let is_here =
+            |node: NodeId| member.is_none_or(|member| graph.members[member].location == graph.nodes[node].location);
         match tokens[tokens.len() - 1].text {
             "take" => {
-                let queues = member.into_iter().flat_map(|member| (0..graph.program_of(member).channels.len()).map(move |channel| graph.channel_name(member, channel)));
-                std::iter::once(plain("all", "everything that waits")).chain(queues.map(|queue| plain(&queue, "queue"))).collect()
+                let queues = member.into_iter().flat_map(|member| {
+                    (0..graph.program_of(member).channels.len()).map(move |channel| graph.channel_name(member, channel))
+                });
+                std::iter::once(plain("all", "everything that waits"))
+                    .chain(queues.map(|queue| plain(&queue, "queue")))
+                    .collect()
             }
-            "feed" => graph.inputs.iter().filter(|input| is_here(input.node)).map(|input| plain(&input.name, "input")).collect(),
-            "fire" => graph.timers.iter().filter(|timer| is_here(timer.node)).map(|timer| plain(&timer.name, "timer")).collect(),
+            "feed" => graph
+                .inputs
+                .iter()
+                .filter(|input| is_here(input.node))
+                .map(|input| plain(&input.name, "input"))
+                .collect(),
+            "fire" => graph
+                .timers
+                .iter()
+                .filter(|timer| is_here(timer.node))
+                .map(|timer| plain(&timer.name, "timer"))
+                .collect(),
             ":" | "," => ["take", "feed", "fire", "time"].map(|clause| plain(clause, "clause")).into(),
-            last if starts_line || last == "{" || last == ";" => graph.members.iter().map(|member| &*member.name).chain(["everyone"]).map(|who| plain(who, "member")).collect(),
+            last if starts_line || last == "{" || last == ";" => graph
+                .members
+                .iter()
+                .map(|member| &*member.name)
+                .chain(["everyone"])
+                .map(|who| plain(who, "member"))
+                .collect(),
             _ => ["tick", "stutter"].map(|pace| plain(pace, "pace")).into(),
         }
     }
@@ -135,6 +208,7 @@ impl Document {
 
 fn is_in_run(tokens: &[Lexeme]) -> bool {
     let start = tokens.windows(2).rposition(|pair| pair[0].text == "run" && pair[1].token == Token::Text);
-    let count = |brace: &str| start.map_or(0, |start| tokens[start..].iter().filter(|token| token.text == brace).count());
+    let count =
+        |brace: &str| start.map_or(0, |start| tokens[start..].iter().filter(|token| token.text == brace).count());
     count("{") > count("}")
 }

@@ -22,15 +22,47 @@ pub struct Statement {
 #[derive(Debug)]
 pub enum Item {
     Title(String),
-    Constant { name: Ident, value: Expr, is_param: bool },
-    Function { name: Ident, parameters: Vec<Pattern>, body: Expr },
-    Location { name: Ident, size: Option<Expr> },
-    Input { name: Ident, location: Ident, script: Expr, is_tick: bool },
-    Let { names: Vec<Ident>, is_tuple: bool, is_output: bool, value: Expr },
+    Constant {
+        name: Ident,
+        value: Expr,
+        is_param: bool,
+    },
+    Function {
+        name: Ident,
+        parameters: Vec<Pattern>,
+        body: Expr,
+    },
+    Location {
+        name: Ident,
+        size: Option<Expr>,
+    },
+    Input {
+        name: Ident,
+        location: Ident,
+        script: Expr,
+        is_tick: bool,
+    },
+    Let {
+        names: Vec<Ident>,
+        is_tuple: bool,
+        is_output: bool,
+        value: Expr,
+    },
     Graph(GraphDef),
-    Property { claim: Claim, name: String, test: Expr },
-    Run { name: String, settings: Vec<(Ident, Expr)>, steps: Vec<StepDef> },
-    Challenge { goal: String, settings: Vec<(Ident, Expr)> },
+    Property {
+        claim: Claim,
+        name: String,
+        test: Expr,
+    },
+    Run {
+        name: String,
+        settings: Vec<(Ident, Expr)>,
+        steps: Vec<StepDef>,
+    },
+    Challenge {
+        goal: String,
+        settings: Vec<(Ident, Expr)>,
+    },
     Hint(String),
     /// A statement with a syntax error. Its names count as declared, so that their uses raise no more errors.
     Broken(Vec<Ident>),

@@ -44,7 +44,9 @@ impl Diagnostic {
         const LONGEST: usize = 64;
         let near = known.into_iter().filter(|name| wrong.len() <= LONGEST && name.len().abs_diff(wrong.len()) <= 4);
         match near.map(|name| (strsim::osa_distance(wrong, name), name)).min() {
-            Some((distance, name)) if distance <= (wrong.chars().count() / 3).max(1) => self.help(format!("did you mean `{name}`?")),
+            Some((distance, name)) if distance <= (wrong.chars().count() / 3).max(1) => {
+                self.help(format!("did you mean `{name}`?"))
+            }
             _ => self,
         }
     }

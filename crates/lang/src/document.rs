@@ -114,7 +114,8 @@ impl Document {
 
     /// The note of the statement that holds a place.
     pub fn note_at(&self, place: Span) -> Option<&str> {
-        let statement = self.statements.get(self.statements.partition_point(|statement| statement.span.end <= place.start))?;
+        let statement =
+            self.statements.get(self.statements.partition_point(|statement| statement.span.end <= place.start))?;
         statement.note.as_deref().filter(|_| statement.span.encloses(place))
     }
 

@@ -50,16 +50,30 @@ impl Link {
                 link = percent_decode_str(&link).decode_utf8_lossy().into_owned();
             }
         }
-        let fragment = link.rsplit_once('#').or_else(|| link.split_once("%23")).map_or(&*link, |(_, fragment)| fragment).replace("&amp;", "&");
+        let fragment = link
+            .rsplit_once('#')
+            .or_else(|| link.split_once("%23"))
+            .map_or(&*link, |(_, fragment)| fragment)
+            .replace("&amp;", "&");
         let fragment = fragment.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '}', '>', '"', '\'']);
-        let field = |key: &str| form_urlencoded::parse(fragment.as_bytes()).find(|(found, _)| found == key).map(|(_, value)| value.into_owned());
-        let number = |key: &str| field(key).and_then(|value| value.split(|next: char| !next.is_ascii_digit()).next()?.parse::<u64>().ok());
+        let field = |key: &str| {
+            form_urlencoded::parse(fragment.as_bytes())
+                .find(|(found, _)| found == key)
+                .map(|(_, value)| value.into_owned())
+        };
+        let number = |key: &str| {
+            field(key).and_then(|value| value.split(|next: char| !next.is_ascii_digit()).next()?.parse::<u64>().ok())
+        };
 
         match number("v") {
             Some(version) if version > u64::from(VERSION) => {
-                return Err(format!("this link is from a newer version of Lockstep: it has format {version}, and this one reads format {VERSION}"));
+                return Err(format!(
+                    "this link is from a newer version of Lockstep: it has format {version}, and this one reads format {VERSION}"
+                ));
             }
-            None if field("doc").is_none() => return Err("this is not a Lockstep link, or it was cut short: it has no `#v=1&doc=…`".into()),
+            None if field("doc").is_none() => {
+                return Err("this is not a Lockstep link, or it was cut short: it has no `#v=1&doc=…`".into());
+            }
             _ => {}
         }
         let text = unpack(&field("doc").ok_or(CUT_SHORT)?)?;

@@ -253,14 +253,28 @@ table! {
 
 /// Hydro's names for things that go by another name here.
 const HYDRO_NAMES: [(&str, &str); 22] = [
-    ("collect_vec", "collect()"), ("flat_map_ordered", "flat_map(f)"), ("flat_map_unordered", "flat_map(f)"),
-    ("flatten_ordered", "flatten()"), ("flatten_unordered", "flatten()"), ("broadcast_closed", "broadcast(cluster)"),
-    ("broadcast_bincode", "broadcast(cluster)"), ("send_bincode", "send(process)"), ("demux_bincode", "demux(cluster)"),
-    ("value_counts", "count()"), ("interleave", "union(other)"), ("merge_unordered", "union(other)"),
-    ("reduce_commutative", "reduce(f)"), ("fold_commutative_idempotent", "fold_commutative(init, f)"),
-    ("fold_keyed", "into_keyed().fold(init, f)"), ("reduce_keyed", "into_keyed().reduce(f)"),
-    ("filter_if_some", "filter_if(singleton)"), ("filter_key_not_in", "anti_join(keys)"), ("into_stream", "flatten()"),
-    ("batch_atomic", "batch()"), ("snapshot_atomic", "snapshot()"), ("all_ticks_atomic", "all_ticks()"),
+    ("collect_vec", "collect()"),
+    ("flat_map_ordered", "flat_map(f)"),
+    ("flat_map_unordered", "flat_map(f)"),
+    ("flatten_ordered", "flatten()"),
+    ("flatten_unordered", "flatten()"),
+    ("broadcast_closed", "broadcast(cluster)"),
+    ("broadcast_bincode", "broadcast(cluster)"),
+    ("send_bincode", "send(process)"),
+    ("demux_bincode", "demux(cluster)"),
+    ("value_counts", "count()"),
+    ("interleave", "union(other)"),
+    ("merge_unordered", "union(other)"),
+    ("reduce_commutative", "reduce(f)"),
+    ("fold_commutative_idempotent", "fold_commutative(init, f)"),
+    ("fold_keyed", "into_keyed().fold(init, f)"),
+    ("reduce_keyed", "into_keyed().reduce(f)"),
+    ("filter_if_some", "filter_if(singleton)"),
+    ("filter_key_not_in", "anti_join(keys)"),
+    ("into_stream", "flatten()"),
+    ("batch_atomic", "batch()"),
+    ("snapshot_atomic", "snapshot()"),
+    ("all_ticks_atomic", "all_ticks()"),
 ];
 
 pub(crate) fn from_hydro(name: &str) -> Option<&'static str> {
@@ -287,7 +301,13 @@ impl Operator {
     pub fn grading(&self) -> Grading {
         let has = |letter| self.grading.contains(letter);
         let forced = |strong, weak| (has(strong) || has(weak)).then(|| has(strong));
-        Grading { ordered: forced('O', 'o'), exactly_once: forced('E', 'e'), ignores_arguments: has('r'), needs_order: has('1'), needs_once: has('2') }
+        Grading {
+            ordered: forced('O', 'o'),
+            exactly_once: forced('E', 'e'),
+            ignores_arguments: has('r'),
+            needs_order: has('1'),
+            needs_once: has('2'),
+        }
     }
 
     pub fn signature(&self) -> String {
@@ -318,8 +338,11 @@ impl Operator {
         ];
         let used = || declarations.iter().filter(|(name, ..)| self.usage.contains(name));
         let (setup, clauses): (String, String) = used().map(|(_, declaration, clause)| (*declaration, *clause)).unzip();
-        let (name, help, usage, step) = (self.name, self.help, self.usage, format!("    everyone tick: take all{clauses}\n"));
-        format!("/// {help}\ntitle \"{name}\"\n\nprocess p\n{setup}\noutput result = {usage}\n\nrun \"three ticks\" {{\n{step}{step}    everyone tick: take all\n}}\n")
+        let (name, help, usage, step) =
+            (self.name, self.help, self.usage, format!("    everyone tick: take all{clauses}\n"));
+        format!(
+            "/// {help}\ntitle \"{name}\"\n\nprocess p\n{setup}\noutput result = {usage}\n\nrun \"three ticks\" {{\n{step}{step}    everyone tick: take all\n}}\n"
+        )
     }
 
     pub fn usage(&self) -> &'static str {

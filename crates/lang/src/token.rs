@@ -87,12 +87,17 @@ impl Lexeme<'_> {
     pub fn complaint(&self) -> Diagnostic {
         let first = self.text.chars().next().unwrap_or(' ');
         let (what, help) = match first {
-            '"' => return Diagnostic::error(self.span, "this string is not closed").help("end it with `\"` on the same line"),
+            '"' => {
+                return Diagnostic::error(self.span, "this string is not closed")
+                    .help("end it with `\"` on the same line");
+            }
             '/' => {
                 let opening = Span { end: self.span.start + 2, ..self.span };
                 return Diagnostic::error(opening, "this comment is not closed").help("end it with `*/`");
             }
-            '“' | '”' | '„' | '‘' | '’' | '«' | '»' => ("a curly quote", "write strings between straight quotes: `\"`"),
+            '“' | '”' | '„' | '‘' | '’' | '«' | '»' => {
+                ("a curly quote", "write strings between straight quotes: `\"`")
+            }
             '\'' => ("a single quote", "write strings between double quotes: `\"`"),
             '\u{a0}' | '\u{202f}' | '\u{2007}' => ("a non-breaking space", "replace it with a plain space"),
             '\u{200b}'..='\u{200f}' | '\u{feff}' => ("an invisible character", "delete it"),

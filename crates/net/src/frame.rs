@@ -47,7 +47,9 @@ impl<T: DeserializeOwned> Decoder for Frames<T> {
                 Ok((item, [])) => Ok(Some(item)),
                 _ => Err(io::Error::other("a frame is damaged")),
             },
-            Some((version, _)) => Err(io::Error::other(format!("a frame has format {version}, and this version of Lockstep reads format {VERSION}"))),
+            Some((version, _)) => Err(io::Error::other(format!(
+                "a frame has format {version}, and this version of Lockstep reads format {VERSION}"
+            ))),
             None => Err(io::Error::other("a frame is empty")),
         }
     }

@@ -56,7 +56,9 @@ impl Packed {
         const DAMAGED: &str = "a value is damaged";
         let mut stack = Vec::new();
         for token in self.0 {
-            let mut take = |count: usize| stack.len().checked_sub(count).map(|first| stack.drain(first..).collect::<Items>()).ok_or(DAMAGED);
+            let mut take = |count: usize| {
+                stack.len().checked_sub(count).map(|first| stack.drain(first..).collect::<Items>()).ok_or(DAMAGED)
+            };
             let value = match token {
                 Token::Unit => Value::Unit,
                 Token::Bool(truth) => Value::Bool(truth),
@@ -65,8 +67,15 @@ impl Packed {
                 Token::Tuple(count) => Value::tuple(take(count)?),
                 Token::List(count) => Value::list_of(take(count)?),
                 Token::Set(count) => Value::set(take(count)?.into_iter().collect()),
-                Token::Dict(count) => Value::dict(take(count.saturating_mul(2))?.chunks(2).map(|entry| (entry[0].clone(), entry[1].clone())).collect()),
-                Token::Record(names) => Value::record(names.iter().map(|name| name.as_str().into()).zip(take(names.len())?).collect()),
+                Token::Dict(count) => Value::dict(
+                    take(count.saturating_mul(2))?
+                        .chunks(2)
+                        .map(|entry| (entry[0].clone(), entry[1].clone()))
+                        .collect(),
+                ),
+                Token::Record(names) => {
+                    Value::record(names.iter().map(|name| name.as_str().into()).zip(take(names.len())?).collect())
+                }
                 Token::Tag(name, count) => Value::tag(name.into(), take(count)?),
             };
             value.check_limits().map_err(|fault| fault.message)?;

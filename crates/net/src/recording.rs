@@ -38,12 +38,21 @@ pub struct Turn {
 
 impl Header {
     pub fn of(document: &Document) -> Self {
-        Self { text: document.text.clone(), settings: document.settings().iter().map(|(name, value)| (name.to_string(), Packed::new(value))).collect() }
+        Self {
+            text: document.text.clone(),
+            settings: document.settings().iter().map(|(name, value)| (name.to_string(), Packed::new(value))).collect(),
+        }
     }
 
     pub fn compile(self) -> Result<Document, String> {
-        let settings: Result<Vec<_>, String> = self.settings.into_iter().map(|(name, value)| Ok((name.into(), value.unpack()?))).collect();
-        let errors = |errors: Vec<lockstep_lang::Diagnostic>| errors.into_iter().find(|error| error.is_error).map(|error| format!("its graph has an error: {}", error.message));
+        let settings: Result<Vec<_>, String> =
+            self.settings.into_iter().map(|(name, value)| Ok((name.into(), value.unpack()?))).collect();
+        let errors = |errors: Vec<lockstep_lang::Diagnostic>| {
+            errors
+                .into_iter()
+                .find(|error| error.is_error)
+                .map(|error| format!("its graph has an error: {}", error.message))
+        };
         compile(&self.text, &settings?).map_err(|found| errors(found).unwrap_or_default())
     }
 }
@@ -76,7 +85,16 @@ impl Replay {
         let header = Frames::<Header>::default().decode(&mut rest).map_err(|error| error.to_string())?;
         let document = header.ok_or("this recording was cut short before the end of its graph")?.compile()?;
         let world = World::new(&document.graph).map_err(|failure| failure.fault.message)?;
-        Ok(Self { hash: graph_hash(&document), document, steps: Vec::new(), world, cut: None, mismatch: None, rest, connections: BTreeMap::new() })
+        Ok(Self {
+            hash: graph_hash(&document),
+            document,
+            steps: Vec::new(),
+            world,
+            cut: None,
+            mismatch: None,
+            rest,
+            connections: BTreeMap::new(),
+        })
     }
 
     /// Replays one more step, and tells whether there was one.
@@ -98,16 +116,27 @@ impl Replay {
         let name = &graph.members.get(member).ok_or("it names no member of the graph")?.name;
         let mut messages: Vec<(usize, Value)> = Vec::new();
         for (connection, bytes) in &turn.reads {
-            messages.extend(self.connections.entry((member, *connection)).or_insert_with(|| Inbound::new(&graph, self.hash, member)).read(bytes)?);
+            messages.extend(
+                self.connections
+                    .entry((member, *connection))
+                    .or_insert_with(|| Inbound::new(&graph, self.hash, member))
+                    .read(bytes)?,
+            );
         }
         messages.sort_by_key(|(channel, _)| *channel);
         let mut step = Step::bare(&graph, member, if turn.is_tick { Pace::Tick } else { Pace::Stutter });
-        step.clauses.extend(messages.chunk_by(|a, b| a.0 == b.0).map(|queue| Clause::take(&graph, member, queue[0].0, queue.len())));
+        step.clauses.extend(
+            messages.chunk_by(|a, b| a.0 == b.0).map(|queue| Clause::take(&graph, member, queue[0].0, queue.len())),
+        );
         for fed in turn.feeds.chunk_by(|a, b| a == b) {
-            step.clauses.push(Clause::Feed { input: graph.inputs.get(fed[0]).ok_or("it names no input of the graph")?.name.clone(), count: fed.len() });
+            step.clauses.push(Clause::Feed {
+                input: graph.inputs.get(fed[0]).ok_or("it names no input of the graph")?.name.clone(),
+                count: fed.len(),
+            });
         }
         for timer in &turn.pulses {
-            step.clauses.push(Clause::Fire(graph.timers.get(*timer).ok_or("it names no timer of the graph")?.name.clone()));
+            step.clauses
+                .push(Clause::Fire(graph.timers.get(*timer).ok_or("it names no timer of the graph")?.name.clone()));
         }
         step.clauses.extend(turn.clock.map(Clause::Time));
         self.world.step(&step).map_err(|error| error.describe(&graph))?;
@@ -119,7 +148,12 @@ impl Replay {
         } else if outputs_of(&graph, member, |node| &machine.wires[node][graph.members[member].index]) != turn.outputs {
             Err(format!("the real outputs of {name} are not those of the lock-step machine"))
         } else {
-            self.world.law.equations().iter().find_map(|(_, mismatch)| *mismatch).map_or(Ok(()), |mismatch| Err(mismatch.describe(&graph)))
+            self.world
+                .law
+                .equations()
+                .iter()
+                .find_map(|(_, mismatch)| *mismatch)
+                .map_or(Ok(()), |mismatch| Err(mismatch.describe(&graph)))
         }
     }
 }

@@ -54,12 +54,20 @@ impl Inbound {
         let (graph, mut messages) = (&self.graph, Vec::new());
         while let Some(frame) = self.frames.decode(&mut self.tail).map_err(|error| error.to_string())? {
             match (frame, self.sender) {
-                (Frame::Hello { graph, .. }, None) if graph != self.hash => return Err("a peer runs another graph, or the same one with other parameters".into()),
+                (Frame::Hello { graph, .. }, None) if graph != self.hash => {
+                    return Err("a peer runs another graph, or the same one with other parameters".into());
+                }
                 (Frame::Hello { member, .. }, None) if member < graph.members.len() => self.sender = Some(member),
                 (Frame::Message { hop, sender, value }, Some(peer)) => {
                     let (from, to) = (&graph.members[peer], &graph.members[self.receiver]);
-                    if hop >= graph.hops.len() || (graph.sending_location(hop), sender, graph.receiving_location(hop)) != (from.location, from.index, to.location) {
-                        return Err(format!("{} sent a message on a channel that does not lead from it to {}", from.name, to.name));
+                    if hop >= graph.hops.len()
+                        || (graph.sending_location(hop), sender, graph.receiving_location(hop))
+                            != (from.location, from.index, to.location)
+                    {
+                        return Err(format!(
+                            "{} sent a message on a channel that does not lead from it to {}",
+                            from.name, to.name
+                        ));
                     }
                     messages.push((graph.channel(hop, sender), value.unpack()?));
                 }

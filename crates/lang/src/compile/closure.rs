@@ -37,7 +37,15 @@ struct Frame<'c, 'a> {
 
 impl<'c, 'a> Frame<'c, 'a> {
     fn new(scope: &'c Scope<'a>, slots: usize) -> Self {
-        Self { scope, variables: HashMap::default(), declared: Vec::new(), slots, uses_me: false, deepest: 0, wires: None }
+        Self {
+            scope,
+            variables: HashMap::default(),
+            declared: Vec::new(),
+            slots,
+            uses_me: false,
+            deepest: 0,
+            wires: None,
+        }
     }
 
     fn fresh_slot(&mut self) -> usize {
@@ -61,7 +69,12 @@ fn read(slot: usize) -> Code {
 }
 
 impl<'a> Compiler<'a> {
-    pub(super) fn function(&mut self, parameters: &[ast::Pattern], body: &ast::Expr, scope: &Scope<'a>) -> Checked<Compiled> {
+    pub(super) fn function(
+        &mut self,
+        parameters: &[ast::Pattern],
+        body: &ast::Expr,
+        scope: &Scope<'a>,
+    ) -> Checked<Compiled> {
         let mut frame = Frame::new(scope, parameters.len());
         let parameters = self.bindings(parameters, &mut frame);
         let body = self.expr(body, &mut frame)?;
@@ -102,7 +115,13 @@ impl<'a> Compiler<'a> {
     }
 
     /// An operator's closure, or the name of a function or a tag in its place.
-    pub(super) fn callable(&mut self, expr: &ast::Expr, arity: usize, user: &str, scope: &Scope<'a>) -> Checked<Compiled> {
+    pub(super) fn callable(
+        &mut self,
+        expr: &ast::Expr,
+        arity: usize,
+        user: &str,
+        scope: &Scope<'a>,
+    ) -> Checked<Compiled> {
         let mut frame = Frame::new(scope, arity);
         let Closure { parameters, body, .. } = self.closure(expr, arity, user, &mut frame)?;
         Ok(self.finish(parameters, body, &frame))
@@ -112,15 +131,24 @@ impl<'a> Compiler<'a> {
         let (first_slot, outer, span) = (frame.slots, frame.declared.len(), self.place(expr.span));
         let wanted = format!("`{user}` needs a closure of {}", plural(arity, "parameter"));
         let (parameters, body) = match &expr.kind {
-            Form::Closure(parameters, body) if parameters.len() == arity => (self.bindings(parameters, frame), self.expr(body, frame)),
+            Form::Closure(parameters, body) if parameters.len() == arity => {
+                (self.bindings(parameters, frame), self.expr(body, frame))
+            }
             Form::Closure(parameters, _) => {
                 let error = Diagnostic::error(expr.span, format!("{wanted}, but this has {}", parameters.len()));
-                return Err(self.report(if arity == 1 && parameters.len() > 1 { error.help("to take a pair apart, write `|(a, b)|`") } else { error }));
+                return Err(self.report(if arity == 1 && parameters.len() > 1 {
+                    error.help("to take a pair apart, write `|(a, b)|`")
+                } else {
+                    error
+                }));
             }
             Form::Name(name) => {
                 let slots: Vec<_> = (0..arity).map(|_| frame.fresh_slot()).collect();
                 let call = self.call(name, slots.iter().map(|slot| Expr { span, kind: read(*slot) }).collect(), frame);
-                (slots.into_iter().map(|slot| Binding { pattern: Pattern::Slot(slot), span }).collect(), call.map(|kind| Expr { span, kind }))
+                (
+                    slots.into_iter().map(|slot| Binding { pattern: Pattern::Slot(slot), span }).collect(),
+                    call.map(|kind| Expr { span, kind }),
+                )
             }
             _ => return self.fail(expr.span, format!("{wanted}, or the name of a `fn`")),
         };
@@ -130,7 +158,13 @@ impl<'a> Compiler<'a> {
 
     fn bindings(&mut self, patterns: &[ast::Pattern], frame: &mut Frame) -> Vec<Binding> {
         let first_slot = frame.slots;
-        patterns.iter().map(|pattern| Binding { pattern: self.pattern(pattern, first_slot, frame), span: self.place(pattern.span) }).collect()
+        patterns
+            .iter()
+            .map(|pattern| Binding {
+                pattern: self.pattern(pattern, first_slot, frame),
+                span: self.place(pattern.span),
+            })
+            .collect()
     }
 
     fn binding(&mut self, pattern: &ast::Pattern, frame: &mut Frame) -> Binding {
@@ -145,12 +179,16 @@ impl<'a> Compiler<'a> {
             PatternForm::Literal(value) => Pattern::Literal(value.clone()),
             PatternForm::Tuple(items) => Pattern::Tuple(items.iter().map(inner).collect()),
             PatternForm::Tag(name, items) => Pattern::Tag(name.clone(), items.iter().map(inner).collect()),
-            PatternForm::Record(fields, is_open) => {
-                Pattern::Record { fields: fields.iter().map(|(field, pattern)| (field.name.clone(), inner(pattern))).collect(), is_open: *is_open }
-            }
+            PatternForm::Record(fields, is_open) => Pattern::Record {
+                fields: fields.iter().map(|(field, pattern)| (field.name.clone(), inner(pattern))).collect(),
+                is_open: *is_open,
+            },
             PatternForm::Name(name) => {
                 if frame.variable(name).is_some_and(|(slot, _)| slot >= first_slot) {
-                    self.report(Diagnostic::error(pattern.span, format!("`{name}` is bound twice here")).help("to compare two parts, use a guard: `(a, b) if a == b`"));
+                    self.report(
+                        Diagnostic::error(pattern.span, format!("`{name}` is bound twice here"))
+                            .help("to compare two parts, use a guard: `(a, b) if a == b`"),
+                    );
                 }
                 let slot = frame.fresh_slot();
                 frame.variables.entry(name.clone()).or_default().push((slot, pattern.span));
@@ -169,7 +207,11 @@ impl<'a> Compiler<'a> {
     }
 
     /// Goes on past a failure, so that the errors of all are reported.
-    fn all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e ast::Expr>, frame: &mut Frame<'_, 'a>) -> Checked<Vec<Expr>> {
+    fn all<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e ast::Expr>,
+        frame: &mut Frame<'_, 'a>,
+    ) -> Checked<Vec<Expr>> {
         exprs.into_iter().map(|expr| self.expr(expr, frame)).collect::<Vec<_>>().into_iter().collect()
     }
 
@@ -195,13 +237,15 @@ impl<'a> Compiler<'a> {
             Form::Not(inner) => Code::Not(self.expr(inner, frame)?.into()),
             Form::Negate(inner) => Code::Negate(self.expr(inner, frame)?.into()),
             Form::Operators(first, rest) => {
-                let (first, operands) = (self.expr(first, frame), self.all(rest.iter().map(|(_, operand)| operand), frame));
+                let (first, operands) =
+                    (self.expr(first, frame), self.all(rest.iter().map(|(_, operand)| operand), frame));
                 Code::Operators(first?.into(), rest.iter().map(|(operator, _)| *operator).zip(operands?).collect())
             }
             Form::Chain(head, links) => self.chain(head, links, frame)?,
             Form::If(branches, otherwise) => {
                 let tests = self.all(branches.iter().map(|(test, _)| test), frame);
-                let (bodies, otherwise) = (self.all(branches.iter().map(|(_, body)| body), frame), self.expr(otherwise, frame));
+                let (bodies, otherwise) =
+                    (self.all(branches.iter().map(|(_, body)| body), frame), self.expr(otherwise, frame));
                 Code::If(tests?.into_iter().zip(bodies?).collect(), otherwise?.into())
             }
             Form::Match(subject, arms) => {
@@ -218,11 +262,20 @@ impl<'a> Compiler<'a> {
                 let (bindings, result) = (bindings.iter().map(bind).collect::<Vec<_>>(), self.expr(result, frame));
                 Code::Block(bindings.into_iter().collect::<Checked<_>>()?, result?.into())
             }
-            Form::Closure(..) => return Err(self.report(Diagnostic::error(expr.span, "a closure can only be an argument").help("to name one, declare a `fn`"))),
+            Form::Closure(..) => {
+                return Err(self.report(
+                    Diagnostic::error(expr.span, "a closure can only be an argument")
+                        .help("to name one, declare a `fn`"),
+                ));
+            }
         })
     }
 
-    fn arm(&mut self, (pattern, guard, body): &(ast::Pattern, Option<ast::Expr>, ast::Expr), frame: &mut Frame<'_, 'a>) -> Checked<Arm> {
+    fn arm(
+        &mut self,
+        (pattern, guard, body): &(ast::Pattern, Option<ast::Expr>, ast::Expr),
+        frame: &mut Frame<'_, 'a>,
+    ) -> Checked<Arm> {
         let outer = frame.declared.len();
         let pattern = self.binding(pattern, frame).pattern;
         let (guard, body) = (guard.as_ref().map(|guard| self.expr(guard, frame)), self.expr(body, frame));
@@ -250,9 +303,17 @@ impl<'a> Compiler<'a> {
                 self.work += slot / 16;
                 return Ok(read(slot));
             }
-            (Meaning::Later, _) => ("has no value yet", "a constant must come before the constants and cluster sizes that use it"),
-            (Meaning::Wire(_), None) => ("is a wire, and only a value can stand here", "to use one wire's value with another's items, pair them with `cross_singleton`, `zip` or `join`"),
-            (Meaning::Location(_), _) => ("is a location, not a value", "`size(location)` gives its number of members, and `me` this member's number"),
+            (Meaning::Later, _) => {
+                ("has no value yet", "a constant must come before the constants and cluster sizes that use it")
+            }
+            (Meaning::Wire(_), None) => (
+                "is a wire, and only a value can stand here",
+                "to use one wire's value with another's items, pair them with `cross_singleton`, `zip` or `join`",
+            ),
+            (Meaning::Location(_), _) => (
+                "is a location, not a value",
+                "`size(location)` gives its number of members, and `me` this member's number",
+            ),
             _ => ("is not a value", "call it with its arguments in brackets"),
         };
         Err(self.report(Diagnostic::error(name.span, format!("`{}` {problem}", name.name)).help(help)))
@@ -272,7 +333,10 @@ impl<'a> Compiler<'a> {
             }
             (None, "min" | "max") => return self.fail(name.span, format!("`{}` takes 2 arguments", name.name)),
             (None, "size") => return self.fail(name.span, "`size` takes one location"),
-            (None, word) if crate::Operator::named(word).any(crate::Operator::is_source) || self.find(name, frame.scope, |meaning| matches!(meaning, Meaning::Graph(_))).is_some() => {
+            (None, word)
+                if crate::Operator::named(word).any(crate::Operator::is_source)
+                    || self.find(name, frame.scope, |meaning| matches!(meaning, Meaning::Graph(_))).is_some() =>
+            {
                 return self.fail(name.span, format!("`{word}` gives a wire, and only a value can stand here"));
             }
             (None, _) => return Err(self.unknown(name, "function", frame.scope, &BUILT_IN)),
@@ -283,7 +347,10 @@ impl<'a> Compiler<'a> {
     fn invoke(&mut self, name: &Ident, callee: &Compiled, arguments: Vec<Expr>, frame: &mut Frame) -> Checked<Code> {
         let arity = callee.function.arity();
         if arguments.len() != arity {
-            return self.fail(name.span, format!("`{}` takes {}, but gets {}", name.name, plural(arity, "argument"), arguments.len()));
+            return self.fail(
+                name.span,
+                format!("`{}` takes {}, but gets {}", name.name, plural(arity, "argument"), arguments.len()),
+            );
         }
         frame.uses_me |= callee.uses_me;
         frame.deepest = frame.deepest.max(self.depth + callee.levels + 1);
@@ -293,14 +360,20 @@ impl<'a> Compiler<'a> {
         Ok(Code::Call(callee.function.clone(), arguments))
     }
 
-    fn record(&mut self, fields: &[(Ident, ast::Expr)], base: Option<&ast::Expr>, frame: &mut Frame<'_, 'a>) -> Checked<Code> {
+    fn record(
+        &mut self,
+        fields: &[(Ident, ast::Expr)],
+        base: Option<&ast::Expr>,
+        frame: &mut Frame<'_, 'a>,
+    ) -> Checked<Code> {
         let mut sorted: Vec<_> = fields.iter().map(|(field, _)| field).collect();
         sorted.sort_by_key(|field| &field.name);
         if let Some(pair) = sorted.windows(2).find(|pair| pair[0].name == pair[1].name) {
             return self.fail(pair[1].span, format!("the field `{}` is given twice", pair[1].name));
         }
         let names: Arc<[Name]> = sorted.iter().map(|field| field.name.clone()).collect();
-        let (values, base) = (self.all(fields.iter().map(|(_, value)| value), frame), base.map(|base| self.expr(base, frame)));
+        let (values, base) =
+            (self.all(fields.iter().map(|(_, value)| value), frame), base.map(|base| self.expr(base, frame)));
         let positions = fields.iter().map(|(field, _)| names.partition_point(|name| *name < field.name));
         Ok(Code::Record { fields: positions.zip(values?).collect(), base: base.transpose()?.map(Box::new), names })
     }
@@ -327,11 +400,19 @@ impl<'a> Compiler<'a> {
         Ok(if links.is_empty() { head.kind } else { Code::Chain { arguments, head: head.into(), links } })
     }
 
-    fn method(&mut self, name: &Ident, given: &[ast::Expr], arguments: &mut Vec<Expr>, frame: &mut Frame<'_, 'a>) -> Checked<Link> {
+    fn method(
+        &mut self,
+        name: &Ident,
+        given: &[ast::Expr],
+        arguments: &mut Vec<Expr>,
+        frame: &mut Frame<'_, 'a>,
+    ) -> Checked<Link> {
         let Some(&method) = Method::ALL.iter().find(|method| method.name() == &*name.name) else {
             let error = Diagnostic::error(name.span, format!("values have no method `{}`", name.name));
             return Err(self.report(match &*name.name {
-                "iter" | "into_iter" | "clone" | "cloned" | "copied" | "collect" => error.help("leave it out: values are immutable, and methods give lists"),
+                "iter" | "into_iter" | "clone" | "cloned" | "copied" | "collect" => {
+                    error.help("leave it out: values are immutable, and methods give lists")
+                }
                 "contains_key" => error.help("did you mean `contains`?"),
                 "count" | "size" | "length" => error.help("did you mean `len`?"),
                 word => error.suggest(word, Method::ALL.iter().map(|method| method.name())),
@@ -340,10 +421,20 @@ impl<'a> Compiler<'a> {
         let (values, arity) = method.signature();
         let closures = usize::from(arity.is_some());
         let Some(count) = given.len().checked_sub(closures).filter(|count| values.contains(count)) else {
-            return self.fail(name.span, format!("`{}` takes {}, but gets {}", name.name, plural(values.end() + closures, "argument"), given.len()));
+            return self.fail(
+                name.span,
+                format!(
+                    "`{}` takes {}, but gets {}",
+                    name.name,
+                    plural(values.end() + closures, "argument"),
+                    given.len()
+                ),
+            );
         };
         arguments.extend(self.all(&given[..count], frame)?);
-        let closure = arity.map(|arity| self.deeper(name.span, |compiler| compiler.closure(&given[count], arity, &name.name, frame))).transpose()?;
+        let closure = arity
+            .map(|arity| self.deeper(name.span, |compiler| compiler.closure(&given[count], arity, &name.name, frame)))
+            .transpose()?;
         Ok(Link::Method { method, arguments: count, closure: closure.map(Box::new) })
     }
 }

@@ -28,7 +28,9 @@ impl Type {
 
 impl Compiler<'_> {
     pub(super) fn resolve_inputs(&mut self) -> Inputs {
-        (0..self.drafts.len()).map(|id| self.drafts[id].inputs.clone().into_iter().map(|wire| self.resolve(wire)).collect()).collect()
+        (0..self.drafts.len())
+            .map(|id| self.drafts[id].inputs.clone().into_iter().map(|wire| self.resolve(wire)).collect())
+            .collect()
     }
 
     pub(super) fn infer(&self, inputs: &Inputs) -> Vec<Type> {
@@ -40,7 +42,8 @@ impl Compiler<'_> {
         loop {
             let changed = if let Some(id) = forward.pop_front() {
                 is_queued[id] = false;
-                let given: Vec<_> = inputs[id].iter().map(|input| input.map_or(UNKNOWN, |input| types[input])).collect();
+                let given: Vec<_> =
+                    inputs[id].iter().map(|input| input.map_or(UNKNOWN, |input| types[input])).collect();
                 let found = self.type_of(&self.drafts[id], &given, types[id]);
                 if found.location != types[id].location && self.drafts[id].location.is_none() {
                     backward.extend(inputs[id].iter().flatten().map(|input| (*input, found.location)));
@@ -68,22 +71,35 @@ impl Compiler<'_> {
             return Type { location, in_tick: Some(draft.is_tick_input), shape: Some(shape), ..UNKNOWN };
         };
         let receiver = given.first().unwrap_or(&UNKNOWN);
-        let shared_tick = given.iter().find_map(|input| input.in_tick).or((operator.name == "defer_tick").then_some(true));
+        let shared_tick =
+            given.iter().find_map(|input| input.in_tick).or((operator.name == "defer_tick").then_some(true));
         let (shape, in_tick) = match operator.gives {
-            Gives::Same if operator.arguments == [Argument::Twin] => (given.iter().find_map(|input| input.shape), shared_tick),
+            Gives::Same if operator.arguments == [Argument::Twin] => {
+                (given.iter().find_map(|input| input.shape), shared_tick)
+            }
             Gives::Same => (receiver.shape, shared_tick),
             Gives::Shape(shape) => (Some(shape), shared_tick),
             Gives::Kind(shape, in_tick) => (Some(shape), Some(in_tick)),
             Gives::IntoTick => (receiver.shape, Some(true)),
-            Gives::OutOfTick => (receiver.shape.map(|shape| if shape == Shape::Keyed { shape } else { Shape::Stream }), Some(false)),
-            Gives::Hop => (receiver.location.map(|from| if self.locations[from].is_cluster { Shape::Keyed } else { Shape::Stream }), Some(false)),
+            Gives::OutOfTick => {
+                (receiver.shape.map(|shape| if shape == Shape::Keyed { shape } else { Shape::Stream }), Some(false))
+            }
+            Gives::Hop => (
+                receiver
+                    .location
+                    .map(|from| if self.locations[from].is_cluster { Shape::Keyed } else { Shape::Stream }),
+                Some(false),
+            ),
         };
         let (shape, grading) = (known.shape.or(shape), operator.grading());
         let counted = if grading.ignores_arguments { &given[..1] } else { given };
         let weakest = counted.iter().fold(known.grade, |grade, input| grade.weaker(input.grade));
         let grade = match operator.gives {
             Gives::Shape(Shape::Singleton) | Gives::Kind(..) => Grade::STRONGEST,
-            _ => Grade { ordered: grading.ordered.unwrap_or(weakest.ordered), exactly_once: grading.exactly_once.unwrap_or(weakest.exactly_once) },
+            _ => Grade {
+                ordered: grading.ordered.unwrap_or(weakest.ordered),
+                exactly_once: grading.exactly_once.unwrap_or(weakest.exactly_once),
+            },
         };
         Type { location, in_tick: known.in_tick.or(in_tick), shape, grade }
     }

@@ -10,19 +10,34 @@ use lockstep_engine::{Blueprint, Graph, Hop, Input, Node, NodeId, Output, PerMem
 use lockstep_value::{Name, Span, Value};
 
 impl Compiler<'_> {
-    pub(super) fn lower(&mut self, inputs: &Inputs, types: &[Type], outputs: &[&Ident], properties: Vec<Property>) -> Checked<Graph> {
+    pub(super) fn lower(
+        &mut self,
+        inputs: &Inputs,
+        types: &[Type],
+        outputs: &[&Ident],
+        properties: Vec<Property>,
+    ) -> Checked<Graph> {
         let mut graph = Blueprint { locations: self.locations.clone(), properties, ..Blueprint::default() };
         let mut copies = 0;
         for (id, own) in types.iter().enumerate() {
             let (location, kind) = own.location.zip(own.kind()).ok_or(Reported)?;
             let inputs: Vec<_> = inputs[id].iter().flatten().copied().collect();
             let receiver = inputs.first().map(|input| types[*input]);
-            let op = self.op(id, location, receiver.is_some_and(|receiver| receiver.shape == Some(Shape::Singleton)), &mut graph)?;
+            let op = self.op(
+                id,
+                location,
+                receiver.is_some_and(|receiver| receiver.shape == Some(Shape::Singleton)),
+                &mut graph,
+            )?;
             let (label, span) = (self.drafts[id].label.clone(), self.drafts[id].origin.site.span);
-            let senders = receiver.and_then(|from| from.location).filter(|_| matches!(op, Op::Hop(_))).map_or(0, |from| self.locations[from].size);
+            let senders = receiver
+                .and_then(|from| from.location)
+                .filter(|_| matches!(op, Op::Hop(_)))
+                .map_or(0, |from| self.locations[from].size);
             copies += self.locations[location].size * (inputs.len().max(1) + senders);
             if copies > MAX_COPIES {
-                return self.refuse(span, "this passes the limit of 1,000,000 nodes and queues, counting each member's own");
+                return self
+                    .refuse(span, "this passes the limit of 1,000,000 nodes and queues, counting each member's own");
             }
             graph.nodes.push(Node { op, inputs, location, kind, grade: own.grade, label, span });
         }
@@ -38,7 +53,8 @@ impl Compiler<'_> {
     fn op(&mut self, id: NodeId, location: usize, reads_singleton: bool, graph: &mut Blueprint) -> Checked<Op> {
         let draft = &self.drafts[id];
         let (operator, name, closure) = (draft.origin.operator, draft.path.clone(), draft.closure.clone());
-        let wants = |argument| operator.map_or(argument == Argument::List, |operator| operator.arguments.contains(&argument));
+        let wants =
+            |argument| operator.map_or(argument == Argument::List, |operator| operator.arguments.contains(&argument));
         let (mut value, mut budget) = (None, 0);
         if let Some(compiled) = draft.value.clone() {
             let span = compiled.function.span();
@@ -46,15 +62,25 @@ impl Compiler<'_> {
                 let value = self.evaluate(&compiled, me)?;
                 match &value {
                     Value::List(_) if wants(Argument::List) => {}
-                    _ if wants(Argument::List) => return self.fail(span, format!("expected a list, but this is {}: {}", value.kind(), value.brief(60))),
+                    _ if wants(Argument::List) => {
+                        return self
+                            .fail(span, format!("expected a list, but this is {}: {}", value.kind(), value.brief(60)));
+                    }
                     Value::Int(count) if *count >= 0 => budget = usize::try_from(*count).unwrap_or(usize::MAX),
-                    _ if wants(Argument::Budget) => return self.fail(span, format!("a timer's budget must be a number from 0 up, but this is {}", value.brief(60))),
+                    _ if wants(Argument::Budget) => {
+                        return self.fail(
+                            span,
+                            format!("a timer's budget must be a number from 0 up, but this is {}", value.brief(60)),
+                        );
+                    }
                     _ => {}
                 }
                 Ok(value)
             };
             value = Some(match compiled.uses_me && !wants(Argument::Budget) {
-                true => PerMember::Each((0..graph.locations[location].size).map(|me| at(Some(me))).collect::<Checked<_>>()?),
+                true => {
+                    PerMember::Each((0..graph.locations[location].size).map(|me| at(Some(me))).collect::<Checked<_>>()?)
+                }
                 false => PerMember::Same(at(None)?),
             });
         }
@@ -68,11 +94,17 @@ impl Compiler<'_> {
         } else if wants(Argument::Budget) {
             graph.timers.push(Timer { name, node: id, budget });
         }
-        Ok((operator.lower)(&Given { value, closure: closure.map(|compiled| compiled.function), reads_singleton, index }))
+        Ok((operator.lower)(&Given {
+            value,
+            closure: closure.map(|compiled| compiled.function),
+            reads_singleton,
+            index,
+        }))
     }
 
     pub(super) fn named_wires(&mut self, statements: &[Statement]) -> Vec<(Name, Span, NodeId)> {
-        let declarations = statements.iter().filter(|statement| matches!(statement.kind, Item::Let { .. } | Item::Input { .. }));
+        let declarations =
+            statements.iter().filter(|statement| matches!(statement.kind, Item::Let { .. } | Item::Input { .. }));
         let names = declarations.flat_map(|statement| statement.kind.names());
         names.filter_map(|name| Some((name.name.clone(), name.span, self.resolve(self.file.wire_of(name)?)?))).collect()
     }

@@ -74,7 +74,9 @@ pub fn compile(text: &str, settings: &[(Name, Value)]) -> Result<Document, Vec<D
 /// Reads a value as a user types it: any expression that needs no names.
 pub fn read_value(text: &str) -> Result<Value, String> {
     let mut compiler = Compiler::default();
-    let describe = |error: &Diagnostic| error.help.as_ref().map_or(error.message.clone(), |help| format!("{}: {help}", error.message));
+    let describe = |error: &Diagnostic| {
+        error.help.as_ref().map_or(error.message.clone(), |help| format!("{}: {help}", error.message))
+    };
     let expr = parse_expr(text).map_err(|error| describe(&error))?;
     if matches!(&expr.kind, crate::ast::Form::Name(word) if !crate::token::is_tag(&word.name)) {
         return Err(format!("`{text}` is not a value: write a string in quotes, as \"{text}\""));
@@ -107,7 +109,10 @@ impl<'a> Compiler<'a> {
         self.stop_at_errors()?;
         let graph = Arc::new(self.lower(&inputs, &types, &outputs, properties)?);
         World::processes_only(&graph).map_err(|failure| {
-            self.report(Diagnostic::of_failure(&failure, &graph).help("a singleton has a value before any input comes, so its closures must work on that one too"))
+            self.report(
+                Diagnostic::of_failure(&failure, &graph)
+                    .help("a singleton has a value before any input comes, so its closures must work on that one too"),
+            )
         })?;
 
         let title = statements.iter().find_map(|statement| match &statement.kind {
@@ -135,11 +140,19 @@ impl<'a> Compiler<'a> {
         for statement in statements {
             match &statement.kind {
                 Item::Constant { name, value, is_param } => {
-                    let set = settings.iter().rfind(|(set, _)| *is_param && *set == name.name).map(|(_, value)| value.clone());
+                    let set = settings
+                        .iter()
+                        .rfind(|(set, _)| *is_param && *set == name.name)
+                        .map(|(_, value)| value.clone());
                     let is_set = set.is_some();
                     let value = set.map_or_else(|| self.constant(value, &Scope::default()), Ok);
                     if let (Ok(value), true) = (&value, is_param) {
-                        self.params.push(Param { name: name.name.clone(), value: value.clone(), is_set, note: statement.note.clone() });
+                        self.params.push(Param {
+                            name: name.name.clone(),
+                            value: value.clone(),
+                            is_set,
+                            note: statement.note.clone(),
+                        });
                     }
                     self.file.redefine(name, value.map_or(Meaning::Broken, Meaning::Constant));
                 }
@@ -166,7 +179,11 @@ impl<'a> Compiler<'a> {
         diagnostic.span = self.place(diagnostic.span);
         diagnostic.related.retain(|(span, _)| !library::holds(*span));
         // A graph's body is compiled once for each call, and so would repeat its errors.
-        let is_new = self.diagnostics.len() < 2 * MAX_ERRORS && !self.diagnostics.iter().any(|known| known.span == diagnostic.span && known.message == diagnostic.message);
+        let is_new = self.diagnostics.len() < 2 * MAX_ERRORS
+            && !self
+                .diagnostics
+                .iter()
+                .any(|known| known.span == diagnostic.span && known.message == diagnostic.message);
         let has_room = diagnostic.is_error || self.diagnostics.len() < MAX_ERRORS;
         if is_new && has_room && !self.is_stopped {
             self.diagnostics.push(diagnostic);

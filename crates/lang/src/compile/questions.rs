@@ -19,12 +19,18 @@ impl Compiler<'_> {
             let Item::Property { claim, name, test } = &statement.kind else { return None };
             let (compiled, wires) = self.test(test).ok()?;
             if compiled.uses_me {
-                self.report(Diagnostic::error(test.span, "a property is about all members, so it has no `me`").help("an output at a cluster is a list, by member"));
+                self.report(
+                    Diagnostic::error(test.span, "a property is about all members, so it has no `me`")
+                        .help("an output at a cluster is a list, by member"),
+                );
             } else if *claim == Claim::Deterministic && wires.is_empty() {
                 self.report(Diagnostic::error(test.span, "`deterministic` needs the name of an output"));
             }
             for wire in wires.iter().filter(|wire| !indices.contains_key(&wire.name)) {
-                let error = Diagnostic::error(wire.span, format!("`{}` is not an output, so a property cannot read it", wire.name));
+                let error = Diagnostic::error(
+                    wire.span,
+                    format!("`{}` is not an output, so a property cannot read it", wire.name),
+                );
                 self.report(error.help("declare it with `output` in place of `let`"));
             }
             let outputs = wires.iter().filter_map(|wire| indices.get(&wire.name).copied()).collect();
@@ -41,18 +47,28 @@ impl Compiler<'_> {
             let Item::Run { name, settings, steps } = kind else { continue };
             let keyword = lockstep_value::Span { end: span.start + 3, ..*span };
             if let Some(first) = seen.insert(name, keyword) {
-                self.report(Diagnostic::warning(keyword, "an earlier run has this name, so this one cannot be picked").also(first, "the earlier run"));
+                self.report(
+                    Diagnostic::warning(keyword, "an earlier run has this name, so this one cannot be picked")
+                        .also(first, "the earlier run"),
+                );
             }
-            let (settings, steps) = (self.settings(settings), steps.iter().filter_map(|step| self.step(step).ok()).collect());
+            let (settings, steps) =
+                (self.settings(settings), steps.iter().filter_map(|step| self.step(step).ok()).collect());
             runs.push(Run { name: name.clone(), note: note.clone(), span: *span, settings, steps });
         }
         runs
     }
 
     pub(super) fn challenge(&mut self, statements: &[Statement]) -> Option<Challenge> {
-        let hints = statements.iter().filter_map(|statement| if let Item::Hint(hint) = &statement.kind { Some(hint.clone()) } else { None });
+        let hints = statements
+            .iter()
+            .filter_map(|statement| if let Item::Hint(hint) = &statement.kind { Some(hint.clone()) } else { None });
         statements.iter().find_map(|statement| match &statement.kind {
-            Item::Challenge { goal, settings } => Some(Challenge { goal: goal.clone(), settings: self.settings(settings), hints: hints.clone().collect() }),
+            Item::Challenge { goal, settings } => Some(Challenge {
+                goal: goal.clone(),
+                settings: self.settings(settings),
+                hints: hints.clone().collect(),
+            }),
             _ => None,
         })
     }
@@ -76,7 +92,9 @@ impl Compiler<'_> {
         let mut step = Step { who: written.who.clone(), pace: written.pace, clauses: Vec::new() };
         for (_, clause, value) in &written.clauses {
             step.clauses.push(match (clause, value) {
-                (Clause::FeedValue { input, .. }, Some(value)) => Clause::FeedValue { input: input.clone(), value: self.constant(value, &Scope::default())? },
+                (Clause::FeedValue { input, .. }, Some(value)) => {
+                    Clause::FeedValue { input: input.clone(), value: self.constant(value, &Scope::default())? }
+                }
                 _ => clause.clone(),
             });
         }

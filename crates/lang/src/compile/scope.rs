@@ -97,7 +97,12 @@ impl<'a> Compiler<'a> {
                 Meaning::Lazy(self.functions.len() - 1)
             }
             Item::Location { size, .. } => {
-                self.locations.push(Location { name: name.name.clone(), is_cluster: size.is_some(), size: 0, span: name.span });
+                self.locations.push(Location {
+                    name: name.name.clone(),
+                    is_cluster: size.is_some(),
+                    size: 0,
+                    span: name.span,
+                });
                 self.sizes.push(Size::Waiting(size.as_ref()));
                 Meaning::Location(self.locations.len() - 1)
             }
@@ -117,7 +122,12 @@ impl<'a> Compiler<'a> {
     }
 
     /// The innermost meaning that is of the wanted sort. It is noted as the one that this use refers to.
-    pub(super) fn find(&mut self, name: &Ident, scope: &Scope<'a>, wanted: fn(&Meaning) -> bool) -> Option<Meaning<'a>> {
+    pub(super) fn find(
+        &mut self,
+        name: &Ident,
+        scope: &Scope<'a>,
+        wanted: fn(&Meaning) -> bool,
+    ) -> Option<Meaning<'a>> {
         let (meaning, declared) = self.meanings(name, scope).find(|(meaning, _)| wanted(meaning))?.clone();
         if !library::holds(declared) {
             self.references.insert(name.span, declared);
@@ -145,7 +155,10 @@ impl<'a> Compiler<'a> {
             Lazy::Waiting(parameters, body) => self.function(parameters, body, &Scope::default()),
             Lazy::Done(compiled) => compiled,
             Lazy::Compiling => {
-                let error = Diagnostic::error(used_at, "this call leads back to its own function, and recursion is not allowed");
+                let error = Diagnostic::error(
+                    used_at,
+                    "this call leads back to its own function, and recursion is not allowed",
+                );
                 return Err(self.report(error.help("use `fold` over a list, such as `(0..n).fold(…)`")));
             }
         };
@@ -170,9 +183,13 @@ impl<'a> Compiler<'a> {
     fn admit_members(&mut self, size: Value, span: Span) -> Checked<usize> {
         let room = MAX_MEMBERS - self.locations.iter().map(|location| location.size).sum::<usize>();
         match size {
-            Value::Int(size) if size > room as i64 => self.refuse(span, "this passes the limit of 256 members in a graph"),
+            Value::Int(size) if size > room as i64 => {
+                self.refuse(span, "this passes the limit of 256 members in a graph")
+            }
             Value::Int(size) if size >= 0 => Ok(size as usize),
-            _ => self.fail(span, format!("a cluster's size must be a number from 0 up, but this is {}", size.brief(40))),
+            _ => {
+                self.fail(span, format!("a cluster's size must be a number from 0 up, but this is {}", size.brief(40)))
+            }
         }
     }
 }

@@ -49,7 +49,11 @@ impl Naming<'_> {
     fn next(&mut self, sort: &'static str, suffix: &str) -> Name {
         let (prefix, name, count) = (self.prefix, self.name, self.counts.entry(sort).or_default());
         *count += 1;
-        if *count == 1 { format!("{prefix}{name}{suffix}").into() } else { format!("{prefix}{name}{suffix}.{count}").into() }
+        if *count == 1 {
+            format!("{prefix}{name}{suffix}").into()
+        } else {
+            format!("{prefix}{name}{suffix}.{count}").into()
+        }
     }
 }
 
@@ -74,9 +78,18 @@ impl<'a> Compiler<'a> {
     }
 
     fn input(&mut self, statement: &Statement, index: usize, wire: Option<usize>) -> Checked<()> {
-        let (Item::Input { name, location, script, is_tick }, Some(wire)) = (&statement.kind, wire) else { return Ok(()) };
-        let (location, value) = (self.named_location(location, &Scope::default()), self.function(&[], script, &Scope::default()));
-        let site = Site { statement: index, span: name.span, whole: name.span, arguments: Some(script.span), ..Site::default() };
+        let (Item::Input { name, location, script, is_tick }, Some(wire)) = (&statement.kind, wire) else {
+            return Ok(());
+        };
+        let (location, value) =
+            (self.named_location(location, &Scope::default()), self.function(&[], script, &Scope::default()));
+        let site = Site {
+            statement: index,
+            span: name.span,
+            whole: name.span,
+            arguments: Some(script.span),
+            ..Site::default()
+        };
         let node = self.add(Draft {
             origin: Origin { operator: None, name: Some(name.name.clone()), site },
             inputs: Vec::new(),
@@ -91,16 +104,34 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn bind(&mut self, item: &Item, declared: &[Option<usize>], scope: &Scope<'a>, (prefix, statement, call): (&str, usize, Option<usize>)) -> Checked<()> {
+    fn bind(
+        &mut self,
+        item: &Item,
+        declared: &[Option<usize>],
+        scope: &Scope<'a>,
+        (prefix, statement, call): (&str, usize, Option<usize>),
+    ) -> Checked<()> {
         let Item::Let { names, is_tuple, value, .. } = item else { return Ok(()) };
-        let (first_new, name) = (self.drafts.len(), names.iter().map(|name| &*name.name).find(|name| *name != "_").unwrap_or("_"));
+        let (first_new, name) =
+            (self.drafts.len(), names.iter().map(|name| &*name.name).find(|name| *name != "_").unwrap_or("_"));
         if prefix.len() + name.len() > MAX_PATH {
-            return self.refuse(value.span, "this passes the limit of 4,096 bytes in a wire's name, counting the calls around it");
+            return self.refuse(
+                value.span,
+                "this passes the limit of 4,096 bytes in a wire's name, counting the calls around it",
+            );
         }
-        let wires = self.wire_tuple(value, scope, &mut Naming { prefix, name, statement, call, counts: HashMap::default() })?;
+        let wires =
+            self.wire_tuple(value, scope, &mut Naming { prefix, name, statement, call, counts: HashMap::default() })?;
         if wires.len() != names.len() {
-            let error = Diagnostic::error(value.span, format!("this gives {}, but the `let` names {}", plural(wires.len(), "wire"), names.len()));
-            return Err(self.report(if *is_tuple { error } else { error.help("name each of them: `let (a, b) = …`") }));
+            let error = Diagnostic::error(
+                value.span,
+                format!("this gives {}, but the `let` names {}", plural(wires.len(), "wire"), names.len()),
+            );
+            return Err(self.report(if *is_tuple {
+                error
+            } else {
+                error.help("name each of them: `let (a, b) = …`")
+            }));
         }
         for ((name, declared), wire) in names.iter().zip(declared).zip(wires) {
             let Some(declared) = *declared else { continue };
@@ -140,7 +171,8 @@ impl<'a> Compiler<'a> {
 
     fn only(&mut self, wires: &[usize], span: Span) -> Checked<usize> {
         let [wire] = wires else {
-            let error = Diagnostic::error(span, format!("this gives {}, but one is needed here", plural(wires.len(), "wire")));
+            let error =
+                Diagnostic::error(span, format!("this gives {}, but one is needed here", plural(wires.len(), "wire")));
             return Err(self.report(error.help("name them first: `let (a, b) = …`")));
         };
         Ok(*wire)
@@ -153,13 +185,17 @@ impl<'a> Compiler<'a> {
                 other => Err(compiler.not_a_wire(expr.span, &format!("`{}` is {}", name.name, other.describe()))),
             },
             Form::Tuple(items) => items.iter().map(|item| compiler.wire(item, scope, naming)).collect(),
-            Form::Call(name, arguments) => compiler.apply(Use { name, receiver: None, arguments, span: expr.span }, scope, naming),
+            Form::Call(name, arguments) => {
+                compiler.apply(Use { name, receiver: None, arguments, span: expr.span }, scope, naming)
+            }
             Form::Chain(head, links) => {
                 let (mut wires, mut so_far) = (compiler.wire_tuple(head, scope, naming)?, head.span);
                 for (span, link) in links {
                     let Link::Method(name, arguments) = link else {
                         let error = Diagnostic::error(*span, "a wire has no fields and no index");
-                        return Err(compiler.report(error.help("call an operator with brackets, or read its items with `map(|x| …)`")));
+                        return Err(compiler.report(
+                            error.help("call an operator with brackets, or read its items with `map(|x| …)`"),
+                        ));
                     };
                     let receiver = Some((compiler.only(&wires, so_far)?, so_far));
                     wires = compiler.apply(Use { name, receiver, arguments, span: *span }, scope, naming)?;
@@ -178,14 +214,20 @@ impl<'a> Compiler<'a> {
 
     fn apply(&mut self, used: Use, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Vec<usize>> {
         let word = &*used.name.name;
-        let named: Vec<_> = Operator::named(word).filter(|operator| operator.is_source() == used.receiver.is_none()).collect();
+        let named: Vec<_> =
+            Operator::named(word).filter(|operator| operator.is_source() == used.receiver.is_none()).collect();
         let operator = named.iter().find(|operator| operator.arguments.len() == used.arguments.len()).or(named.last());
         let graph = self.find(used.name, scope, |meaning| matches!(meaning, Meaning::Graph(_) | Meaning::Broken));
         match (graph, operator) {
-            (Some(Meaning::Graph(graph)), _) if !self.inlining.iter().any(|(outer, _)| std::ptr::eq(*outer, graph)) => self.inline(graph, &used, scope, naming),
+            (Some(Meaning::Graph(graph)), _) if !self.inlining.iter().any(|(outer, _)| std::ptr::eq(*outer, graph)) => {
+                self.inline(graph, &used, scope, naming)
+            }
             (_, Some(operator)) => self.operator(operator, &used, scope, naming).map(|wire| vec![wire]),
             (Some(Meaning::Graph(_)), None) => {
-                let error = Diagnostic::error(used.name.span, format!("`{word}` leads back to itself, and recursion is not allowed"));
+                let error = Diagnostic::error(
+                    used.name.span,
+                    format!("`{word}` leads back to itself, and recursion is not allowed"),
+                );
                 Err(self.report(error.help("to loop, use a wire above its `let`")))
             }
             (Some(_), None) => Err(Reported),
@@ -193,10 +235,27 @@ impl<'a> Compiler<'a> {
                 let error = Diagnostic::error(used.name.span, format!("there is no operator or graph `{word}`"));
                 Err(match (from_hydro(word), Operator::named(word).next(), self.find(used.name, scope, |_| true)) {
                     (Some(ours), ..) => self.report(error.help(format!("Hydro's `{word}` is `{ours}` here"))),
-                    (_, Some(source), _) if source.is_source() => self.fail::<()>(used.name.span, format!("`{word}` is a source: write `{}` on its own", source.signature())).unwrap_err(),
-                    (_, Some(operator), _) => self.fail::<()>(used.name.span, format!("`{word}` is called on a wire: `wire.{}`", operator.signature())).unwrap_err(),
-                    (.., Some(Meaning::Lazy(_))) => self.report(error.help(format!("`{word}` is a function of values: apply it to a wire's items with `map({word})`"))),
-                    _ => self.unknown(used.name, "operator or graph", scope, &OPERATORS.iter().map(|operator| operator.name).collect::<Vec<_>>()),
+                    (_, Some(source), _) if source.is_source() => self
+                        .fail::<()>(
+                            used.name.span,
+                            format!("`{word}` is a source: write `{}` on its own", source.signature()),
+                        )
+                        .unwrap_err(),
+                    (_, Some(operator), _) => self
+                        .fail::<()>(
+                            used.name.span,
+                            format!("`{word}` is called on a wire: `wire.{}`", operator.signature()),
+                        )
+                        .unwrap_err(),
+                    (.., Some(Meaning::Lazy(_))) => self.report(error.help(format!(
+                        "`{word}` is a function of values: apply it to a wire's items with `map({word})`"
+                    ))),
+                    _ => self.unknown(
+                        used.name,
+                        "operator or graph",
+                        scope,
+                        &OPERATORS.iter().map(|operator| operator.name).collect::<Vec<_>>(),
+                    ),
                 })
             }
         }
@@ -214,21 +273,39 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn operator(&mut self, operator: &'static Operator, used: &Use, scope: &Scope<'a>, naming: &mut Naming) -> Checked<usize> {
+    fn operator(
+        &mut self,
+        operator: &'static Operator,
+        used: &Use,
+        scope: &Scope<'a>,
+        naming: &mut Naming,
+    ) -> Checked<usize> {
         let is_variadic = operator.arguments.contains(&Argument::Wires);
         let fixed = &operator.arguments[usize::from(is_variadic)..];
-        let Some(extra) = used.arguments.len().checked_sub(fixed.len()).filter(|extra| is_variadic || *extra == 0) else {
-            let message = format!("`{}` takes {}, but gets {}", operator.name, plural(fixed.len(), "argument"), used.arguments.len());
-            return Err(self.report(Diagnostic::error(used.span, message).help(format!("write `{}`", operator.signature()))));
+        let Some(extra) = used.arguments.len().checked_sub(fixed.len()).filter(|extra| is_variadic || *extra == 0)
+        else {
+            let message = format!(
+                "`{}` takes {}, but gets {}",
+                operator.name,
+                plural(fixed.len(), "argument"),
+                used.arguments.len()
+            );
+            return Err(
+                self.report(Diagnostic::error(used.span, message).help(format!("write `{}`", operator.signature())))
+            );
         };
         let (mut inputs, mut location, mut value, mut closure) = (Vec::from_iter(used.receiver), None, None, None);
         for (wanted, given) in std::iter::repeat_n(&Argument::Wires, extra).chain(fixed).zip(used.arguments) {
             match wanted {
-                Argument::Wire(_) | Argument::Twin | Argument::Wires => inputs.push((self.wire(given, scope, naming)?, given.span)),
+                Argument::Wire(_) | Argument::Twin | Argument::Wires => {
+                    inputs.push((self.wire(given, scope, naming)?, given.span))
+                }
                 Argument::Value | Argument::List | Argument::Budget => value = self.function(&[], given, scope).ok(),
                 Argument::Closure(arity) => closure = self.callable(given, arity + extra, operator.name, scope).ok(),
                 Argument::Location => location = Some(self.location(given, scope)?),
-                Argument::Process | Argument::Cluster => location = Some(self.destination(given, *wanted == Argument::Cluster, scope)?),
+                Argument::Process | Argument::Cluster => {
+                    location = Some(self.destination(given, *wanted == Argument::Cluster, scope)?)
+                }
             }
         }
         let has_path = operator.gives == Gives::Hop || operator.arguments.contains(&Argument::Budget);
@@ -245,14 +322,19 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn location(&mut self, expr: &Expr, scope: &Scope<'a>) -> Checked<usize> {
-        let Form::Name(name) = &expr.kind else { return self.fail(expr.span, "expected the name of a process or a cluster") };
+        let Form::Name(name) = &expr.kind else {
+            return self.fail(expr.span, "expected the name of a process or a cluster");
+        };
         self.named_location(name, scope)
     }
 
     fn named_location(&mut self, name: &Ident, scope: &Scope<'a>) -> Checked<usize> {
         match self.look_up(name, scope, &[])? {
             Meaning::Location(location) => Ok(location),
-            other => self.fail(name.span, format!("`{}` is {}, but a process or a cluster is needed here", name.name, other.describe())),
+            other => self.fail(
+                name.span,
+                format!("`{}` is {}, but a process or a cluster is needed here", name.name, other.describe()),
+            ),
         }
     }
 
@@ -260,7 +342,10 @@ impl<'a> Compiler<'a> {
         let location = self.location(expr, scope)?;
         let name = &self.locations[location].name;
         let (message, help) = match (self.locations[location].is_cluster, wants_cluster) {
-            (true, false) => (format!("`{name}` is a cluster, and `send` goes to a process"), format!("use `broadcast({name})` for all members, or `demux({name})` for one")),
+            (true, false) => (
+                format!("`{name}` is a cluster, and `send` goes to a process"),
+                format!("use `broadcast({name})` for all members, or `demux({name})` for one"),
+            ),
             (false, true) => (format!("`{name}` is a process, not a cluster"), format!("use `send({name})`")),
             _ => return Ok(location),
         };
@@ -271,7 +356,9 @@ impl<'a> Compiler<'a> {
         match &expr.kind {
             Form::Name(name) => matches!(self.find(name, scope, |_| true), Some(Meaning::Wire(_))),
             Form::Chain(head, _) => self.is_wire(head, scope),
-            Form::Call(name, _) => match self.find(name, scope, |meaning| matches!(meaning, Meaning::Graph(_) | Meaning::Lazy(_) | Meaning::Function(_))) {
+            Form::Call(name, _) => match self.find(name, scope, |meaning| {
+                matches!(meaning, Meaning::Graph(_) | Meaning::Lazy(_) | Meaning::Function(_))
+            }) {
                 Some(meaning) => matches!(meaning, Meaning::Graph(_)),
                 None => Operator::named(&name.name).any(Operator::is_source),
             },
@@ -294,12 +381,25 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn inline(&mut self, graph: &'a GraphDef, used: &Use, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Vec<usize>> {
+    fn inline(
+        &mut self,
+        graph: &'a GraphDef,
+        used: &Use,
+        scope: &Scope<'a>,
+        naming: &mut Naming,
+    ) -> Checked<Vec<usize>> {
         let given = used.arguments.len() + usize::from(used.receiver.is_some());
         if given != graph.parameters.len() {
             let parameters: Vec<_> = graph.parameters.iter().map(|parameter| &*parameter.name).collect();
-            let message = format!("`{}` takes {}, counting a receiver, but gets {given}", graph.name.name, plural(parameters.len(), "argument"));
-            return Err(self.report(Diagnostic::error(used.span, message).help(format!("they are: {}", abridged(&parameters.join(", "), 200)))));
+            let message = format!(
+                "`{}` takes {}, counting a receiver, but gets {given}",
+                graph.name.name,
+                plural(parameters.len(), "argument")
+            );
+            return Err(self.report(
+                Diagnostic::error(used.span, message)
+                    .help(format!("they are: {}", abridged(&parameters.join(", "), 200))),
+            ));
         } else if self.inlining.len() >= MAX_DEPTH {
             return self.refuse(used.span, "this passes the limit of nesting calls 200 deep");
         } else if self.calls.len() >= 5 * MAX_NODES {
@@ -309,17 +409,29 @@ impl<'a> Compiler<'a> {
         for expr in used.arguments {
             arguments.push((self.argument(expr, scope, naming)?, expr.span));
         }
-        let inputs: Vec<_> = arguments.iter().filter_map(|(meaning, span)| if let Meaning::Wire(wire) = meaning { Some((*wire, *span)) } else { None }).collect();
+        let inputs: Vec<_> = arguments
+            .iter()
+            .filter_map(|(meaning, span)| if let Meaning::Wire(wire) = meaning { Some((*wire, *span)) } else { None })
+            .collect();
         let (call, path, site) = (self.calls.len(), naming.next("calls", ""), self.site(used, naming, &inputs));
         let prefix = format!("{path}/");
-        self.calls.push(Call { path, graph: graph.name.name.clone(), site, inputs: inputs.iter().map(|(wire, _)| *wire).collect(), results: Vec::new() });
+        self.calls.push(Call {
+            path,
+            graph: graph.name.name.clone(),
+            site,
+            inputs: inputs.iter().map(|(wire, _)| *wire).collect(),
+            results: Vec::new(),
+        });
 
         self.inlining.push((graph, used.span));
         self.work += graph.lets.iter().map(|inner| inner.kind.names().len()).sum::<usize>() + given;
         let mut inner = self.declare(&graph.lets);
         for (parameter, (meaning, _)) in graph.parameters.iter().zip(arguments) {
             if inner.meaning(&parameter.name).is_some() {
-                self.report(Diagnostic::error(parameter.span, format!("`{}` is declared twice in this graph", parameter.name)));
+                self.report(Diagnostic::error(
+                    parameter.span,
+                    format!("`{}` is declared twice in this graph", parameter.name),
+                ));
             }
             inner.redefine(parameter, meaning);
         }
@@ -327,7 +439,13 @@ impl<'a> Compiler<'a> {
             let wires: Vec<_> = statement.kind.names().iter().map(|name| inner.wire_of(name)).collect();
             let _ = self.bind(&statement.kind, &wires, &inner, (&prefix, naming.statement, Some(call)));
         }
-        let mut returning = Naming { prefix: &prefix, name: "return", statement: naming.statement, call: Some(call), counts: HashMap::default() };
+        let mut returning = Naming {
+            prefix: &prefix,
+            name: "return",
+            statement: naming.statement,
+            call: Some(call),
+            counts: HashMap::default(),
+        };
         let results = self.wire_tuple(&graph.result, &inner, &mut returning);
         self.inlining.pop();
         self.calls[call].results = results.clone()?;

@@ -18,20 +18,56 @@ pub enum Subject {
 
 #[derive(Clone, Debug)]
 pub enum Edit {
-    AddLocation { is_cluster: bool },
-    SetSize { location: usize, size: String },
-    RenameLocation { location: usize, name: String },
+    AddLocation {
+        is_cluster: bool,
+    },
+    SetSize {
+        location: usize,
+        size: String,
+    },
+    RenameLocation {
+        location: usize,
+        name: String,
+    },
     DeleteLocation(usize),
-    AddInput { location: usize, is_tick: bool },
-    AddSource { location: usize, operator: &'static Operator },
+    AddInput {
+        location: usize,
+        is_tick: bool,
+    },
+    AddSource {
+        location: usize,
+        operator: &'static Operator,
+    },
     /// A new `let` for an operator on a wire, with its destination or its second wire if it needs one.
-    Apply { wire: NodeId, operator: &'static Operator, location: Option<usize>, other: Option<NodeId> },
+    Apply {
+        wire: NodeId,
+        operator: &'static Operator,
+        location: Option<usize>,
+        other: Option<NodeId>,
+    },
     /// Puts an operator between a subject and one of its inputs.
-    Insert { reader: Subject, input: usize, operator: &'static Operator },
-    Rewire { reader: Subject, input: usize, source: NodeId },
-    Rename { wire: NodeId, name: String },
-    SetArguments { subject: Subject, text: String },
-    SetOutput { wire: NodeId, is_output: bool },
+    Insert {
+        reader: Subject,
+        input: usize,
+        operator: &'static Operator,
+    },
+    Rewire {
+        reader: Subject,
+        input: usize,
+        source: NodeId,
+    },
+    Rename {
+        wire: NodeId,
+        name: String,
+    },
+    SetArguments {
+        subject: Subject,
+        text: String,
+    },
+    SetOutput {
+        wire: NodeId,
+        is_output: bool,
+    },
     Delete(Subject),
     /// Adds a statement, such as a property or a run, at the end.
     Append(String),
@@ -76,7 +112,11 @@ impl Document {
 
     pub fn wire_name(&self, wire: NodeId) -> Option<&str> {
         let declared_with = |span: Span| self.statements[self.origins[wire].site.statement].span.encloses(span);
-        self.wires.iter().filter(|named| named.2 == wire).max_by_key(|named| declared_with(named.1)).map(|named| &*named.0)
+        self.wires
+            .iter()
+            .filter(|named| named.2 == wire)
+            .max_by_key(|named| declared_with(named.1))
+            .map(|named| &*named.0)
     }
 
     /// The expression of a cluster's size.
@@ -129,8 +169,21 @@ impl Document {
         let unkey = if from.kind.shape == Shape::Keyed { ".entries()" } else { "" };
         let is_local = from.location == self.graph.nodes[target].location;
         let starts = if is_local { vec![String::new(), leave.into()] } else { vec![format!("{leave}{unkey}{hop}")] };
-        let ends = ["", ".batch()", ".snapshot()", ".defer_tick()", ".defer_tick(0)", ".latest(None)", ".batch().last()", ".batch().defer_tick().all_ticks()"];
-        let chains = starts.iter().flat_map(|start| ["", ".values()", ".into_keyed()"].into_iter().flat_map(move |middle| ends.map(|end| format!("{start}{middle}{end}"))));
+        let ends = [
+            "",
+            ".batch()",
+            ".snapshot()",
+            ".defer_tick()",
+            ".defer_tick(0)",
+            ".latest(None)",
+            ".batch().last()",
+            ".batch().defer_tick().all_ticks()",
+        ];
+        let chains = starts.iter().flat_map(|start| {
+            ["", ".values()", ".into_keyed()"]
+                .into_iter()
+                .flat_map(move |middle| ends.map(|end| format!("{start}{middle}{end}")))
+        });
         let mut chains: Vec<_> = chains.filter(|chain| !chain.is_empty()).collect();
         chains.sort_by_key(|chain| chain.matches('.').count());
         chains
@@ -145,11 +198,15 @@ impl Document {
             text.declare(statement(fresh));
         };
         match edit {
-            Edit::AddLocation { is_cluster: true } => declare(&mut text, "cluster", &|name| format!("cluster {name} = 2")),
+            Edit::AddLocation { is_cluster: true } => {
+                declare(&mut text, "cluster", &|name| format!("cluster {name} = 2"))
+            }
             Edit::AddLocation { is_cluster: false } => declare(&mut text, "process", &|name| format!("process {name}")),
             Edit::AddInput { location, is_tick } => {
                 let tick = if *is_tick { "tick " } else { "" };
-                declare(&mut text, "input", &|name| format!("{tick}input {name} at {} = [1, 2]", location_name(*location)));
+                declare(&mut text, "input", &|name| {
+                    format!("{tick}input {name} at {} = [1, 2]", location_name(*location))
+                });
             }
             Edit::AddSource { location, operator } => {
                 let arguments = operator.defaults.replace('@', location_name(*location));
@@ -159,7 +216,9 @@ impl Document {
                 let receiver = text.name_of(*wire)? + if other.is_none() { adapter } else { "" };
                 let other = other.map(|other| text.name_of(other)).transpose()?.unwrap_or_default() + adapter;
                 let arguments = operator.defaults.replace('@', location.map_or("", location_name)).replace('$', &other);
-                declare(&mut text, operator.name, &|name| format!("let {name} = {receiver}.{}({arguments})", operator.name));
+                declare(&mut text, operator.name, &|name| {
+                    format!("let {name} = {receiver}.{}({arguments})", operator.name)
+                });
             }
             Edit::Insert { reader, input, operator } => {
                 let end = self.own_site(*reader)?.inputs[*input].end;
@@ -175,10 +234,13 @@ impl Document {
                 text.name_of(self.inputs_of(*reader)[*input])?;
                 text.replace(span, new);
             }
-            Edit::SetSize { location, size } => text.replace(self.size_span(*location).ok_or("a process has one member")?, checked_expressions(size)?),
-            Edit::SetArguments { subject, text: arguments } => {
-                text.replace(self.site(*subject).arguments.ok_or("this has no arguments to change")?, checked_expressions(arguments)?)
+            Edit::SetSize { location, size } => {
+                text.replace(self.size_span(*location).ok_or("a process has one member")?, checked_expressions(size)?)
             }
+            Edit::SetArguments { subject, text: arguments } => text.replace(
+                self.site(*subject).arguments.ok_or("this has no arguments to change")?,
+                checked_expressions(arguments)?,
+            ),
             Edit::RenameLocation { location, name: new } => {
                 self.rename(&mut text, self.graph.locations[*location].span, new)?;
                 name = Some(new.clone());
@@ -191,7 +253,9 @@ impl Document {
                 name = Some(new.clone());
             }
             Edit::SetOutput { wire, is_output } => name = Some(self.set_output(&mut text, *wire, *is_output)?),
-            Edit::DeleteLocation(location) => self.delete_statement(&mut text, self.statement_at(self.graph.locations[*location].span))?,
+            Edit::DeleteLocation(location) => {
+                self.delete_statement(&mut text, self.statement_at(self.graph.locations[*location].span))?
+            }
             Edit::Delete(subject) => self.delete(&mut text, *subject)?,
             Edit::Append(statement) => return Ok(Edited { text: appended(&self.text, statement), name }),
         }
@@ -214,8 +278,16 @@ impl Document {
         }
         checked_name(text, new)?;
         let uses = self.references.iter().filter(|(_, target)| **target == declared).map(|(place, _)| *place);
-        let steps = self.statements.iter().flat_map(|statement| if let Item::Run { steps, .. } = &statement.kind { &steps[..] } else { &[] });
-        let word = |span: Span, index: usize| lex(&self.text[span.range()], span.start as usize).nth(index).filter(|word| word.text == old).map(|word| word.span);
+        let steps = self
+            .statements
+            .iter()
+            .flat_map(|statement| if let Item::Run { steps, .. } = &statement.kind { &steps[..] } else { &[] });
+        let word = |span: Span, index: usize| {
+            lex(&self.text[span.range()], span.start as usize)
+                .nth(index)
+                .filter(|word| word.text == old)
+                .map(|word| word.span)
+        };
         let in_steps = steps.flat_map(|step| {
             let clauses = step.clauses.iter().filter(|(_, clause, _)| *clause != lockstep_engine::Clause::TakeAll);
             word(step.span, 0).into_iter().chain(clauses.filter_map(|(span, ..)| word(*span, 1)))
@@ -225,7 +297,12 @@ impl Document {
     }
 
     fn set_output(&self, text: &mut Rewrite, wire: NodeId, is_output: bool) -> Result<String, String> {
-        let watched = self.graph.outputs.iter().find(|output| output.node == wire).and_then(|output| self.wires.iter().find(|named| named.0 == output.name));
+        let watched = self
+            .graph
+            .outputs
+            .iter()
+            .find(|output| output.node == wire)
+            .and_then(|output| self.wires.iter().find(|named| named.0 == output.name));
         let Some(declared) = watched.map(|named| named.1).or_else(|| self.declaration(wire)) else {
             let name = text.fresh_name("result");
             return text.hoist(wire, if is_output { "output" } else { "let" }, name.clone()).map(|()| name);
@@ -255,38 +332,63 @@ impl Document {
             (_, Some(receiver)) => {
                 // Its readers get its receiver. Wires in its other arguments stay, under names of their own.
                 self.inputs_of(subject)[1..].iter().try_for_each(|other| text.name_of(*other).map(drop))?;
-                let dot = lex(&self.text[receiver.end as usize..], receiver.end as usize).find(|token| token.text == ".").map_or(site.span, |dot| dot.span);
+                let dot = lex(&self.text[receiver.end as usize..], receiver.end as usize)
+                    .find(|token| token.text == ".")
+                    .map_or(site.span, |dot| dot.span);
                 let is_bare = self.text[receiver.end as usize..dot.start as usize].trim().is_empty();
-                text.replace(Span { start: if is_bare { receiver.end } else { dot.start }, ..site.span }, String::new());
+                text.replace(
+                    Span { start: if is_bare { receiver.end } else { dot.start }, ..site.span },
+                    String::new(),
+                );
             }
-            (removal, None) => return removal.unwrap_or_else(|| Err("something still reads this source: delete or rewire that first".into())),
+            (removal, None) => {
+                return removal
+                    .unwrap_or_else(|| Err("something still reads this source: delete or rewire that first".into()));
+            }
         }
         Ok(())
     }
 
     fn delete_statement(&self, text: &mut Rewrite, index: usize) -> Result<(), String> {
         let statement = &self.statements[index];
-        let used = self.references.iter().find(|(place, target)| statement.span.encloses(**target) && !statement.span.encloses(**place));
+        let used = self
+            .references
+            .iter()
+            .find(|(place, target)| statement.span.encloses(**target) && !statement.span.encloses(**place));
         if let Some((place, _)) = used {
             let (line, _) = crate::line_and_column(&self.text, place.start as usize);
-            return Err(format!("`{}` is still used on line {line}: delete or rewire that first", &self.text[place.range()]));
+            return Err(format!(
+                "`{}` is still used on line {line}: delete or rewire that first",
+                &self.text[place.range()]
+            ));
         }
         let starts_line = statement.start == 0 || self.text[..statement.start].ends_with('\n');
         let end = statement.span.end as usize;
-        text.replace(Span::new(statement.start, end + usize::from(starts_line && self.text[end..].starts_with('\n'))), String::new());
+        text.replace(
+            Span::new(statement.start, end + usize::from(starts_line && self.text[end..].starts_with('\n'))),
+            String::new(),
+        );
         Ok(())
     }
 }
 
 /// A text with a statement after it, and a blank line between them.
 pub fn appended(text: &str, statement: &str) -> String {
-    let gap = if text.is_empty() || text.ends_with("\n\n") { "" } else if text.ends_with('\n') { "\n" } else { "\n\n" };
+    let gap = if text.is_empty() || text.ends_with("\n\n") {
+        ""
+    } else if text.ends_with('\n') {
+        "\n"
+    } else {
+        "\n\n"
+    };
     format!("{text}{gap}{statement}\n")
 }
 
 fn checked_name(text: &Rewrite, name: &str) -> Result<String, String> {
     match name {
-        _ if !is_name(name) => Err(format!("`{name}` cannot be a name: use letters, digits and `_`, and do not start with a capital or a digit")),
+        _ if !is_name(name) => Err(format!(
+            "`{name}` cannot be a name: use letters, digits and `_`, and do not start with a capital or a digit"
+        )),
         _ if text.is_declared(name) => Err(format!("the name `{name}` is taken")),
         _ => Ok(name.into()),
     }

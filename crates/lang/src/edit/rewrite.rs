@@ -43,7 +43,8 @@ impl<'a> Rewrite<'a> {
     }
 
     pub fn fresh_name(&mut self, stem: &str) -> String {
-        let name = (1..).map(|number| format!("{stem}{number}")).find(|name| !self.is_declared(name)).unwrap_or_default();
+        let name =
+            (1..).map(|number| format!("{stem}{number}")).find(|name| !self.is_declared(name)).unwrap_or_default();
         self.new_names.push(name.clone());
         name
     }
@@ -76,7 +77,8 @@ impl<'a> Rewrite<'a> {
     /// A stretch of the text, with the outermost changes within it made.
     fn render(&self, stretch: Span, changes: &[(Span, String)], is_whole: bool) -> String {
         let (text, mut out, mut done) = (&self.document.text, String::new(), stretch.start);
-        for (span, new) in changes.iter().filter(|(span, _)| is_whole || (stretch.encloses(*span) && *span != stretch)) {
+        for (span, new) in changes.iter().filter(|(span, _)| is_whole || (stretch.encloses(*span) && *span != stretch))
+        {
             if span.start >= done {
                 out += &text[done as usize..span.start as usize];
                 out += new;
@@ -99,7 +101,9 @@ impl<'a> Rewrite<'a> {
         };
         let mut insertions: Vec<_> = self.hoists.iter().map(hoisted).collect();
         let end = self.end_of_graph();
-        insertions.extend(self.declarations.iter().map(|statement| (Span::new(end, end), if end == 0 { format!("{statement}\n") } else { format!("\n{statement}") })));
+        insertions.extend(self.declarations.iter().map(|statement| {
+            (Span::new(end, end), if end == 0 { format!("{statement}\n") } else { format!("\n{statement}") })
+        }));
         changes.extend(insertions);
         changes.sort_by_key(order);
         self.render(Span::new(0, self.document.text.len()), &changes, true)
@@ -108,10 +112,15 @@ impl<'a> Rewrite<'a> {
     /// The end of the last statement that builds the graph, or of the comments on its line.
     fn end_of_graph(&self) -> usize {
         let (text, statements) = (&self.document.text, &self.document.statements);
-        let last = statements.iter().rfind(|statement| matches!(statement.kind, Item::Title(_)) || !statement.kind.names().is_empty());
+        let last = statements
+            .iter()
+            .rfind(|statement| matches!(statement.kind, Item::Title(_)) || !statement.kind.names().is_empty());
         let Some(mut end) = last.map(|statement| statement.span.end as usize) else { return 0 };
         for token in lex(&text[end..], end) {
-            if token.token != crate::token::Token::Comment || token.text.starts_with("///") || text[end..token.span.start as usize].contains('\n') {
+            if token.token != crate::token::Token::Comment
+                || token.text.starts_with("///")
+                || text[end..token.span.start as usize].contains('\n')
+            {
                 break;
             }
             end = token.span.end as usize;

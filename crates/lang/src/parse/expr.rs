@@ -8,7 +8,14 @@ use lockstep_value::code::{Key, Operator};
 /// From the loosest to the tightest.
 const LEVELS: [&[Operator]; 6] = {
     use Operator::*;
-    [&[Range], &[Or], &[And], &[Equal, Unequal, Less, AtMost, Greater, AtLeast], &[Add, Subtract], &[Multiply, Divide, Remainder]]
+    [
+        &[Range],
+        &[Or],
+        &[And],
+        &[Equal, Unequal, Less, AtMost, Greater, AtLeast],
+        &[Add, Subtract],
+        &[Multiply, Divide, Remainder],
+    ]
 };
 const UNCHAINABLE: [usize; 2] = [0, 3];
 
@@ -19,7 +26,10 @@ impl Parser<'_> {
 
     fn binary_operator(&self) -> Option<(usize, Operator)> {
         let symbol = Some(self.peek()).filter(|next| next.token == Token::Symbol)?.text;
-        LEVELS.iter().enumerate().find_map(|(level, all)| Some((level, *all.iter().find(|known| known.symbol() == symbol)?)))
+        LEVELS
+            .iter()
+            .enumerate()
+            .find_map(|(level, all)| Some((level, *all.iter().find(|known| known.symbol() == symbol)?)))
     }
 
     fn operators(&mut self, mut left: Expr, loosest: usize) -> Parsed<Expr> {
@@ -28,7 +38,9 @@ impl Parser<'_> {
             while let Some((_, operator)) = self.binary_operator().filter(|found| found.0 == level) {
                 let symbol = self.next().span;
                 if !rest.is_empty() && UNCHAINABLE.contains(&level) {
-                    return Err(Diagnostic::error(symbol, "comparisons and ranges cannot be chained").help("write `a < b && b < c`, or add brackets").into());
+                    return Err(Diagnostic::error(symbol, "comparisons and ranges cannot be chained")
+                        .help("write `a < b && b < c`, or add brackets")
+                        .into());
                 }
                 let operand = self.unary()?;
                 rest.push((operator, self.operators(operand, level + 1)?));
@@ -67,11 +79,19 @@ impl Parser<'_> {
                 return Err(self.unexpected("an operator, a method or a field"));
             } else {
                 let name = self.word("an operator, a method or a field")?;
-                if self.eat("(") { Link::Method(name, self.list(")", Self::expr)?) } else { Link::Field(Key::Field(name.name)) }
+                if self.eat("(") {
+                    Link::Method(name, self.list(")", Self::expr)?)
+                } else {
+                    Link::Field(Key::Field(name.name))
+                }
             };
             links.push((self.since(first), link));
         }
-        Ok(if links.is_empty() { head } else { Expr { span: self.since(head.span), kind: Form::Chain(head.into(), links) } })
+        Ok(if links.is_empty() {
+            head
+        } else {
+            Expr { span: self.since(head.span), kind: Form::Chain(head.into(), links) }
+        })
     }
 
     fn primary(&mut self) -> Parsed<Form> {
@@ -147,7 +167,9 @@ impl Parser<'_> {
     fn braces(&mut self) -> Parsed<Expr> {
         let first = self.peek().span;
         self.expect("{")?;
-        let is_field = self.peek().token == Token::Word && !RESERVED.contains(&self.peek().text) && [":", ","].contains(&self.ahead(1).text);
+        let is_field = self.peek().token == Token::Word
+            && !RESERVED.contains(&self.peek().text)
+            && [":", ","].contains(&self.ahead(1).text);
         let kind = if is_field || self.sees("..") || self.sees("}") { self.record()? } else { self.block()? };
         Ok(Expr { span: self.since(first), kind })
     }

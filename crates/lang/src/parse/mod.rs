@@ -97,7 +97,9 @@ impl<'a> Parser<'a> {
     }
 
     fn starts_line(&self) -> bool {
-        let gap = |before: usize| self.tokens[before].span.end as usize - self.base..self.peek().span.start as usize - self.base;
+        let gap = |before: usize| {
+            self.tokens[before].span.end as usize - self.base..self.peek().span.start as usize - self.base
+        };
         self.at.checked_sub(1).is_none_or(|before| self.text[gap(before)].contains('\n'))
     }
 
@@ -105,9 +107,13 @@ impl<'a> Parser<'a> {
         let found = self.peek();
         Box::new(match found.token {
             Token::Invalid => found.complaint(),
-            Token::End => Diagnostic::error(self.tokens[self.at.saturating_sub(1)].span, format!("expected {wanted} after this, but the text ends")),
+            Token::End => Diagnostic::error(
+                self.tokens[self.at.saturating_sub(1)].span,
+                format!("expected {wanted} after this, but the text ends"),
+            ),
             _ if self.at > 0 && self.starts_line() && self.sees_statement() => {
-                Diagnostic::error(self.tokens[self.at - 1].span, format!("expected {wanted} after this")).also(found.span, "a new statement starts here")
+                Diagnostic::error(self.tokens[self.at - 1].span, format!("expected {wanted} after this"))
+                    .also(found.span, "a new statement starts here")
             }
             _ => Diagnostic::error(found.span, format!("expected {wanted}, but found `{}`", abridged(&found.text, 30))),
         })
@@ -160,9 +166,17 @@ impl<'a> Parser<'a> {
             return Err(self.unexpected("a number"));
         }
         let digits = self.next().text.replace('_', "");
-        let problem = if digits.bytes().all(|digit| digit.is_ascii_digit()) { "this number is out of range" } else { "this is not a whole number" };
+        let problem = if digits.bytes().all(|digit| digit.is_ascii_digit()) {
+            "this number is out of range"
+        } else {
+            "this is not a whole number"
+        };
         let number = format!("{sign}{digits}").parse::<i64>().ok().and_then(|number| T::try_from(number).ok());
-        number.ok_or_else(|| Diagnostic::error(self.since(first), problem).help("numbers are 64-bit integers, and counts are never negative").into())
+        number.ok_or_else(|| {
+            Diagnostic::error(self.since(first), problem)
+                .help("numbers are 64-bit integers, and counts are never negative")
+                .into()
+        })
     }
 
     /// Items with commas between them, up to and including `close`. The opening bracket has just been read.
@@ -171,7 +185,10 @@ impl<'a> Parser<'a> {
         while !self.eat(close) {
             items.push(item(self)?);
             if !self.eat(",") && !self.sees(close) {
-                return Err(self.unexpected(&format!("`,` or `{close}`")).also(open.span, format!("to close this `{}`", open.text)).into());
+                return Err(self
+                    .unexpected(&format!("`,` or `{close}`"))
+                    .also(open.span, format!("to close this `{}`", open.text))
+                    .into());
             }
         }
         Ok(items)

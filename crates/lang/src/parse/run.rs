@@ -28,7 +28,11 @@ impl Parser<'_> {
 
     pub(super) fn step(&mut self) -> Parsed<StepDef> {
         let (first, note) = (self.peek().span, self.notes.remove(&self.at).map(|(_, note)| note));
-        let who = if self.eat("everyone") { Who::Everyone } else { Who::Member { location: self.word("a member, `everyone` or `}`")?.name, index: self.index()? } };
+        let who = if self.eat("everyone") {
+            Who::Everyone
+        } else {
+            Who::Member { location: self.word("a member, `everyone` or `}`")?.name, index: self.index()? }
+        };
         let Some(pace) = [Pace::Tick, Pace::Stutter].into_iter().find(|pace| self.eat(pace.name())) else {
             return Err(self.unexpected("`tick` or `stutter`"));
         };
@@ -36,7 +40,10 @@ impl Parser<'_> {
         while has_more {
             clauses.push(self.clause()?);
             // After a trailing comma comes the end of the run or the next step.
-            has_more = self.eat(",") && !self.sees("}") && !self.sees(";") && (CLAUSES.contains(&self.peek().text) || !["tick", "stutter", "["].contains(&self.ahead(1).text));
+            has_more = self.eat(",")
+                && !self.sees("}")
+                && !self.sees(";")
+                && (CLAUSES.contains(&self.peek().text) || !["tick", "stutter", "["].contains(&self.ahead(1).text));
         }
         Ok(StepDef { span: self.since(first), note, who, pace, clauses })
     }

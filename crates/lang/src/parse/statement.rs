@@ -5,8 +5,24 @@ use crate::{Diagnostic, MAX_ERRORS};
 use lockstep_engine::Claim;
 
 pub const KEYWORDS: [&str; 18] = [
-    "title", "param", "const", "fn", "process", "cluster", "input", "tick", "let", "graph", "output", "always",
-    "finally", "sometimes", "deterministic", "run", "challenge", "hint",
+    "title",
+    "param",
+    "const",
+    "fn",
+    "process",
+    "cluster",
+    "input",
+    "tick",
+    "let",
+    "graph",
+    "output",
+    "always",
+    "finally",
+    "sometimes",
+    "deterministic",
+    "run",
+    "challenge",
+    "hint",
 ];
 
 impl Parser<'_> {
@@ -27,7 +43,8 @@ impl Parser<'_> {
 
     pub(super) fn sees_statement(&self) -> bool {
         let second = self.ahead(1);
-        KEYWORDS.contains(&self.peek().text) && (matches!(second.token, Token::Word | Token::Text) || (self.sees("let") && second.text == "("))
+        KEYWORDS.contains(&self.peek().text)
+            && (matches!(second.token, Token::Word | Token::Text) || (self.sees("let") && second.text == "("))
     }
 
     /// Goes on to the next line that starts a statement, outside the braces of the broken one.
@@ -41,13 +58,21 @@ impl Parser<'_> {
                 _ => {}
             }
             let is_unindented = || self.text[..self.peek().span.start as usize - self.base].ends_with('\n');
-            if self.peek().token == Token::End || (self.sees_statement() && self.starts_line() && (open_braces == 0 || is_unindented())) {
+            if self.peek().token == Token::End
+                || (self.sees_statement() && self.starts_line() && (open_braces == 0 || is_unindented()))
+            {
                 break;
             }
         }
         let head = self.tokens[first + 1..self.at].iter().take_while(|next| !["=", "at", "{"].contains(&next.text));
-        let names = head.filter(|next| next.token == Token::Word).map(|word| Ident { name: word.text.into(), span: word.span });
-        Statement { span: self.since(span), start: span.start as usize, note: None, kind: Item::Broken(names.collect()) }
+        let names =
+            head.filter(|next| next.token == Token::Word).map(|word| Ident { name: word.text.into(), span: word.span });
+        Statement {
+            span: self.since(span),
+            start: span.start as usize,
+            note: None,
+            kind: Item::Broken(names.collect()),
+        }
     }
 
     fn statement(&mut self) -> Parsed<Statement> {
@@ -63,13 +88,22 @@ impl Parser<'_> {
         if !KEYWORDS.contains(&keyword) {
             let error = self.unexpected("a statement");
             let is_plain = error.help.is_none();
-            return Err(if is_plain { error.help("a statement starts with a word such as `process`, `input`, `let` or `output`").suggest(keyword, KEYWORDS).into() } else { error });
+            return Err(if is_plain {
+                error
+                    .help("a statement starts with a word such as `process`, `input`, `let` or `output`")
+                    .suggest(keyword, KEYWORDS)
+                    .into()
+            } else {
+                error
+            });
         }
         self.next();
         Ok(match keyword {
             "title" => Item::Title(self.string("a title in quotes")?),
             "hint" => Item::Hint(self.string("a hint in quotes")?),
-            "param" | "const" => Item::Constant { name: self.new_name()?, value: self.definition()?, is_param: keyword == "param" },
+            "param" | "const" => {
+                Item::Constant { name: self.new_name()?, value: self.definition()?, is_param: keyword == "param" }
+            }
             "fn" => {
                 let name = self.new_name()?;
                 self.expect("(")?;
@@ -84,7 +118,12 @@ impl Parser<'_> {
                 }
                 let name = self.new_name()?;
                 self.expect("at")?;
-                Item::Input { name, location: self.word("a process or a cluster")?, script: self.definition()?, is_tick }
+                Item::Input {
+                    name,
+                    location: self.word("a process or a cluster")?,
+                    script: self.definition()?,
+                    is_tick,
+                }
             }
             "let" | "output" => {
                 let has_brackets = self.eat("(");
@@ -96,13 +135,23 @@ impl Parser<'_> {
             "deterministic" => {
                 let output = self.word("the name of an output")?;
                 let name = format!("deterministic {}", output.name);
-                Item::Property { claim: Claim::Deterministic, name, test: Expr { span: output.span, kind: Form::Name(output) } }
+                Item::Property {
+                    claim: Claim::Deterministic,
+                    name,
+                    test: Expr { span: output.span, kind: Form::Name(output) },
+                }
             }
-            "run" => Item::Run { name: self.string("a name in quotes")?, settings: self.settings()?, steps: self.steps()? },
+            "run" => {
+                Item::Run { name: self.string("a name in quotes")?, settings: self.settings()?, steps: self.steps()? }
+            }
             "challenge" => Item::Challenge { goal: self.string("a goal in quotes")?, settings: self.settings()? },
             _ => {
                 let claim = [Claim::Always, Claim::Finally].into_iter().find(|claim| claim.keyword() == keyword);
-                Item::Property { claim: claim.unwrap_or(Claim::Sometimes), name: self.string("a name in quotes")?, test: self.definition()? }
+                Item::Property {
+                    claim: claim.unwrap_or(Claim::Sometimes),
+                    name: self.string("a name in quotes")?,
+                    test: self.definition()?,
+                }
             }
         })
     }
@@ -122,7 +171,9 @@ impl Parser<'_> {
         }
         if !self.eat("return") {
             let found = self.peek().span;
-            return Err(Diagnostic::error(found, "expected `let` or `return`").help("a graph holds `let`s, and ends by returning a wire").into());
+            return Err(Diagnostic::error(found, "expected `let` or `return`")
+                .help("a graph holds `let`s, and ends by returning a wire")
+                .into());
         }
         let result = self.expr()?;
         self.eat(";");

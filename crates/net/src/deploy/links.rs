@@ -40,7 +40,10 @@ impl Outbound {
         let unwritten = backlog.clone();
         tokio::spawn(async move {
             let mut socket = match port {
-                Some(port) => TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.ok().filter(|socket| socket.set_nodelay(true).is_ok()),
+                Some(port) => TcpStream::connect((Ipv4Addr::LOCALHOST, port))
+                    .await
+                    .ok()
+                    .filter(|socket| socket.set_nodelay(true).is_ok()),
                 None => None,
             };
             while let Some(bytes) = queued.recv().await {

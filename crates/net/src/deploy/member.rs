@@ -28,7 +28,10 @@ type Reports = FramedWrite<tokio::io::Stdout, Frames<News>>;
 /// Runs a member under a supervisor, until standard input closes.
 pub fn run_member() -> io::Result<()> {
     block_on(async {
-        let (mut orders, mut reports) = (FramedRead::new(tokio::io::stdin(), Frames::default()), FramedWrite::new(tokio::io::stdout(), Frames::default()));
+        let (mut orders, mut reports) = (
+            FramedRead::new(tokio::io::stdin(), Frames::default()),
+            FramedWrite::new(tokio::io::stdout(), Frames::default()),
+        );
         match serve(&mut orders, &mut reports).await {
             Ok(()) => Ok(()),
             Err(error) => reports.send(&News::Failed(error.to_string())).await,
@@ -37,7 +40,9 @@ pub fn run_member() -> io::Result<()> {
 }
 
 async fn serve(orders: &mut Orders, reports: &mut Reports) -> io::Result<()> {
-    let Some(Order::Be { header, member, record, timer_ms, step_ms }) = orders.next().await.transpose()? else { return Ok(()) };
+    let Some(Order::Be { header, member, record, timer_ms, step_ms }) = orders.next().await.transpose()? else {
+        return Ok(());
+    };
     let listener = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     reports.send(&News::Listening(listener.local_addr()?.port())).await?;
     let (mut reads, has_drained) = (listen(listener), Arc::new(Notify::new()));
@@ -48,7 +53,8 @@ async fn serve(orders: &mut Orders, reports: &mut Reports) -> io::Result<()> {
 
     let mut backlog = FIRST_BACKLOG;
     loop {
-        me.status.blocked_by = me.peers.iter().filter(|(_, peer)| peer.backlog() > backlog).map(|(peer, _)| *peer).collect();
+        me.status.blocked_by =
+            me.peers.iter().filter(|(_, peer)| peer.backlog() > backlog).map(|(peer, _)| *peer).collect();
         let (is_free, has_work) = (me.status.blocked_by.is_empty(), me.is_restless || me.next_feeds().next().is_some());
         let next_pulse = me.timers.iter().filter(|timer| timer.left > 0).map(|timer| timer.due).min();
         me.status.is_quiet = !has_work && next_pulse.is_none();
@@ -125,7 +131,11 @@ impl Member {
             record,
             status: Status { sent: counts.clone(), received: counts, ..Status::default() },
         };
-        me.timers = program.timers.iter().map(|index| Timer { index: *index, left: graph.timers[*index].budget, due: me.next_due() }).collect();
+        me.timers = program
+            .timers
+            .iter()
+            .map(|index| Timer { index: *index, left: graph.timers[*index].budget, due: me.next_due() })
+            .collect();
         Ok(me)
     }
 
@@ -137,7 +147,8 @@ impl Member {
     fn connect(&mut self, ports: &[Option<u16>], has_drained: &Arc<Notify>) -> io::Result<()> {
         let (graph, member) = (&self.document.graph, self.process.member);
         let hello = Frame::Hello { graph: self.hash, member }.bytes().map_err(io::Error::other)?;
-        let own_hops = (0..graph.hops.len()).filter(|hop| graph.sending_location(*hop) == graph.members[member].location);
+        let own_hops =
+            (0..graph.hops.len()).filter(|hop| graph.sending_location(*hop) == graph.members[member].location);
         for peer in own_hops.flat_map(|hop| graph.members_of(graph.receiving_location(hop))) {
             self.peers.entry(peer).or_insert_with(|| Outbound::connect(ports[peer], has_drained.clone()));
         }
@@ -147,7 +158,10 @@ impl Member {
 
     /// Tells whether the bytes completed a message.
     fn read(&mut self, connection: usize, bytes: Vec<u8>) -> io::Result<bool> {
-        let inbound = self.connections.entry(connection).or_insert_with(|| Inbound::new(&self.document.graph, self.hash, self.process.member));
+        let inbound = self
+            .connections
+            .entry(connection)
+            .or_insert_with(|| Inbound::new(&self.document.graph, self.hash, self.process.member));
         let messages = inbound.read(&bytes).map_err(io::Error::other)?;
         self.unrecorded.push((connection, bytes));
         for (channel, value) in &messages {
@@ -162,12 +176,19 @@ impl Member {
     fn next_feeds(&self) -> impl Iterator<Item = (usize, usize, lockstep_engine::Value)> {
         let (graph, member) = (&self.document.graph, self.process.member);
         let inputs = graph.program_of(member).inputs.iter().enumerate();
-        inputs.filter_map(move |(place, input)| Some((place, *input, graph.inputs[*input].script.items_at(graph.members[member].index).get(self.fed[place])?.clone())))
+        inputs.filter_map(move |(place, input)| {
+            Some((
+                place,
+                *input,
+                graph.inputs[*input].script.items_at(graph.members[member].index).get(self.fed[place])?.clone(),
+            ))
+        })
     }
 
     fn step(&mut self) -> io::Result<Vec<Option<crate::Packed>>> {
         let (graph, member, now) = (self.document.graph.clone(), self.process.member, Instant::now());
-        let (places, feeds): (Vec<_>, Vec<_>) = self.next_feeds().map(|(place, input, item)| (place, (input, item))).unzip();
+        let (places, feeds): (Vec<_>, Vec<_>) =
+            self.next_feeds().map(|(place, input, item)| (place, (input, item))).unzip();
         places.into_iter().for_each(|place| self.fed[place] += 1);
         let (mut pulses, next_due) = (Vec::new(), self.next_due());
         for timer in self.timers.iter_mut().filter(|timer| timer.left > 0 && timer.due <= now) {
@@ -184,7 +205,8 @@ impl Member {
             io::Error::other(format!("line {line}, column {column}: {}", StepError::Failed(failure).describe(&graph)))
         })?;
         let has_ticks = graph.program_of(member).nodes.iter().any(|node| graph.nodes[*node].kind.in_tick);
-        self.is_restless = has_ticks && (before.is_none_or(|cells| cells != self.process.cells) || !self.process.last.sends.is_empty());
+        self.is_restless = has_ticks
+            && (before.is_none_or(|cells| cells != self.process.cells) || !self.process.last.sends.is_empty());
         self.status.steps += 1;
 
         let outputs = outputs_of(&graph, member, |node| self.process.wire(&graph, node));
@@ -195,7 +217,8 @@ impl Member {
         }
         let mut batches = BTreeMap::<usize, BytesMut>::new();
         for sent in &self.process.last.sends {
-            let frame = Frame::message(sent.hop, graph.members[member].index, &sent.value).bytes().map_err(io::Error::other)?;
+            let frame =
+                Frame::message(sent.hop, graph.members[member].index, &sent.value).bytes().map_err(io::Error::other)?;
             batches.entry(sent.receiver).or_default().extend_from_slice(&frame);
             self.status.sent[sent.receiver] += 1;
         }

@@ -14,7 +14,13 @@ use std::path::PathBuf;
 
 #[derive(Serialize, Deserialize)]
 enum Order {
-    Be { header: Header, member: usize, record: Option<PathBuf>, timer_ms: u64, step_ms: u64 },
+    Be {
+        header: Header,
+        member: usize,
+        record: Option<PathBuf>,
+        timer_ms: u64,
+        step_ms: u64,
+    },
     /// Each member's port, unless it has died.
     Connect(Vec<Option<u16>>),
     Report,

@@ -56,10 +56,15 @@ struct Supervised {
     earlier: Option<Status>,
 }
 
-pub fn deploy(document: &Document, plan: &Plan, tell: &mut dyn FnMut(Happening) -> io::Result<()>) -> io::Result<Summary> {
+pub fn deploy(
+    document: &Document,
+    plan: &Plan,
+    tell: &mut dyn FnMut(Happening) -> io::Result<()>,
+) -> io::Result<Summary> {
     if let Some(path) = &plan.record {
         let start = [MAGIC, &Frames::bytes(&Header::of(document))?].concat();
-        std::fs::write(path, start).map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))?;
+        std::fs::write(path, start)
+            .map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))?;
     }
     block_on(async {
         let mut members = Vec::new();
@@ -75,7 +80,12 @@ pub fn deploy(document: &Document, plan: &Plan, tell: &mut dyn FnMut(Happening) 
     })
 }
 
-async fn supervise(document: &Document, plan: &Plan, members: &mut Vec<Supervised>, tell: &mut dyn FnMut(Happening) -> io::Result<()>) -> io::Result<Ending> {
+async fn supervise(
+    document: &Document,
+    plan: &Plan,
+    members: &mut Vec<Supervised>,
+    tell: &mut dyn FnMut(Happening) -> io::Result<()>,
+) -> io::Result<Ending> {
     let (graph, mut news) = (&document.graph, SelectAll::new());
     for member in 0..graph.members.len() {
         let mut command = Command::new(&plan.member_command.0);
@@ -84,12 +94,26 @@ async fn supervise(document: &Document, plan: &Plan, members: &mut Vec<Supervise
         #[cfg(unix)]
         command.process_group(0);
         let mut child = command.spawn()?;
-        let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or_else(|| io::Error::other("a member has no pipes"))?;
+        let (stdin, stdout) =
+            child.stdin.take().zip(child.stdout.take()).ok_or_else(|| io::Error::other("a member has no pipes"))?;
         tell(Happening::Started { member, process_id: child.id().unwrap_or_default() })?;
         let heard = FramedRead::new(stdout, Frames::<News>::default()).map(Result::ok).chain(stream::iter([None]));
         news.push(heard.map(move |news| (member, news)));
-        members.push(Supervised { child, orders: FramedWrite::new(stdin, Frames::default()), port: None, is_alive: true, status: None, earlier: None });
-        let order = Order::Be { header: Header::of(document), member, record: plan.record.clone(), timer_ms: plan.timer_ms, step_ms: plan.step_ms };
+        members.push(Supervised {
+            child,
+            orders: FramedWrite::new(stdin, Frames::default()),
+            port: None,
+            is_alive: true,
+            status: None,
+            earlier: None,
+        });
+        let order = Order::Be {
+            header: Header::of(document),
+            member,
+            record: plan.record.clone(),
+            timer_ms: plan.timer_ms,
+            step_ms: plan.step_ms,
+        };
         members[member].order(&order).await;
     }
     let (mut poll, mut is_connected) = (interval(POLL), false);
@@ -146,11 +170,21 @@ impl Supervised {
 
 /// Every living member is quiet, and has taken all that the living have sent it, in two rounds running.
 fn is_settled(members: &[Supervised]) -> bool {
-    let living = || members.iter().enumerate().filter(|(_, member)| member.is_alive).map(|(index, member)| (index, member.steady()));
-    living().all(|(sender, own)| own.is_some_and(|own| own.is_quiet && living().all(|(receiver, other)| other.is_some_and(|other| other.received[sender] == own.sent[receiver]))))
+    let living = || {
+        members.iter().enumerate().filter(|(_, member)| member.is_alive).map(|(index, member)| (index, member.steady()))
+    };
+    living().all(|(sender, own)| {
+        own.is_some_and(|own| {
+            own.is_quiet
+                && living()
+                    .all(|(receiver, other)| other.is_some_and(|other| other.received[sender] == own.sent[receiver]))
+        })
+    })
 }
 
 /// Members that each wait for the next to read. A slow reader is on no such circle, and so just slows its sender.
 fn deadlock(members: &[Supervised]) -> Vec<usize> {
-    Graph::straighten(members.len(), |member| members[member].steady().map_or(&[], |status| &status.blocked_by)).err().unwrap_or_default()
+    Graph::straighten(members.len(), |member| members[member].steady().map_or(&[], |status| &status.blocked_by))
+        .err()
+        .unwrap_or_default()
 }

@@ -1,0 +1,130 @@
+//! From a path or a link to a document, and from diagnostics to the terminal.
+
+use crate::output::{Done, Exit, Stop, plain, remark};
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use lockstep_engine::{Name, StepError, Value};
+use lockstep_lang::source::{self, MAX_TEXT_BYTES};
+use lockstep_lang::{Diagnostic, Document, Link, Run, compile, read_value};
+use std::io::Read;
+use std::path::Path;
+
+pub fn setting(text: &str) -> Result<(Name, Value), String> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().into(), read_value(value)?))
+}
+
+/// At most `limit` bytes, and one more if there are more.
+pub fn read(file: &str, limit: usize) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    let reader: std::io::Result<Box<dyn Read>> = if file == "-" {
+        Ok(Box::new(std::io::stdin()))
+    } else {
+        std::fs::File::open(file).map(|file| Box::new(file) as _)
+    };
+    reader
+        .and_then(|reader| reader.take(limit as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| format!("cannot read {file}: {error}"))?;
+    Ok(bytes)
+}
+
+pub struct Source {
+    pub name: String,
+    pub text: String,
+    /// The run that a link points at.
+    pub run: Option<String>,
+}
+
+impl Source {
+    pub fn open(file: &str) -> Done<Self> {
+        if Link::looks_like(file) && !Path::new(file).exists() {
+            let Link { text, run, .. } = Link::parse(file)?;
+            return Ok(Self { name: "<link>".into(), text, run });
+        }
+        let name = if file == "-" { "<stdin>" } else { file };
+        let text = source::decode(&read(file, 2 * MAX_TEXT_BYTES)?).map_err(|why| format!("{name}: {why}"))?;
+        Ok(Self { name: name.into(), text, run: None })
+    }
+
+    /// Compiles without printing warnings.
+    pub fn compile_quietly(&self, settings: &[(Name, Value)]) -> Done<Document> {
+        let document = compile(&self.text, settings).map_err(|diagnostics| {
+            diagnostics.iter().for_each(|diagnostic| self.show(diagnostic));
+            Stop::Shown(Exit::Bad)
+        })?;
+        match settings.iter().find(|(name, _)| document.params.iter().all(|param| param.name != *name)) {
+            Some((name, _)) => {
+                Err(missing(&format!("`param` named `{name}`"), document.params.iter().map(|param| &*param.name)))
+            }
+            None => Ok(document),
+        }
+    }
+
+    pub fn compile(&self, settings: &[(Name, Value)]) -> Done<Document> {
+        self.compile_quietly(settings)
+            .inspect(|document| document.warnings.iter().for_each(|warning| self.show(warning)))
+    }
+
+    /// The document with a run's parameters, and that run: the one named, the link's, or the first.
+    pub fn compile_for_run(&self, name: Option<&str>, settings: &[(Name, Value)]) -> Done<(Document, Option<Run>)> {
+        let first = self.compile_quietly(settings)?;
+        let index =
+            match name.or(self.run.as_deref()) {
+                Some(name) => first.runs.iter().position(|run| run.name == name).ok_or_else(|| {
+                    missing(&format!("run named \"{name}\""), first.runs.iter().map(|run| &*run.name))
+                })?,
+                None => 0,
+            };
+        let own = first.runs.get(index).map_or(&[][..], |run| &run.settings);
+        let mut document = if own.is_empty() { first } else { self.compile_quietly(&[own, settings].concat())? };
+        document.warnings.iter().for_each(|warning| self.show(warning));
+        let run = document.runs.get_mut(index).map(|run| Run { steps: std::mem::take(&mut run.steps), ..run.clone() });
+        Ok((document, run))
+    }
+
+    pub fn show(&self, diagnostic: &Diagnostic) {
+        let Diagnostic { is_error, message, span, help, related } = diagnostic;
+        let own_label = related.iter().find(|(place, _)| place == span).map(|(_, label)| plain(label));
+        let others = related
+            .iter()
+            .filter(|(place, _)| place != span)
+            .map(|(place, label)| AnnotationKind::Context.span(place.range()).label(plain(label)));
+        let snippet = Snippet::source(&self.text)
+            .path(&self.name)
+            .annotation(AnnotationKind::Primary.span(span.range()).label(own_label))
+            .annotations(others);
+        let level = if *is_error { Level::ERROR } else { Level::WARNING };
+        let group = level
+            .primary_title(message)
+            .element(snippet)
+            .elements(help.as_ref().map(|help| Level::HELP.message(plain(help))));
+        remark(Renderer::styled().render(&[group]) + "\n");
+    }
+
+    /// Shows why a run's step, counted from 0, was refused.
+    pub fn refuse_step(&self, document: &Document, run: Option<&Run>, index: usize, error: &StepError) -> Exit {
+        let place = run.and_then(|run| run.steps.get(index)).map(|saved| saved.span);
+        match error {
+            StepError::Impossible(why) => {
+                self.show(&Diagnostic::error(
+                    place.unwrap_or_default(),
+                    format!("step {} is impossible: {}", index + 1, why.message),
+                ));
+                Exit::Bad
+            }
+            StepError::Failed(failure) => {
+                let mut diagnostic = Diagnostic::of_failure(failure, &document.graph);
+                diagnostic.related.extend(place.map(|place| (place, format!("so step {} is refused", index + 1))));
+                self.show(&diagnostic);
+                Exit::Failed
+            }
+        }
+    }
+}
+
+pub fn missing<'a>(what: &str, known: impl Iterator<Item = &'a str>) -> Stop {
+    let known: Vec<_> = known.take(40).map(|name| format!("`{name}`")).collect();
+    Stop::Bad(format!(
+        "there is no {what}. {}",
+        if known.is_empty() { "There are none".into() } else { format!("There are: {}", known.join(", ")) }
+    ))
+}

@@ -1,0 +1,99 @@
+//! `lockstep`: the playground's engine on the command line.
+
+mod check;
+mod deploy;
+mod load;
+mod output;
+mod profile;
+mod run;
+mod share;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use lockstep_engine::{Name, Value};
+use output::{Done, Exit, Stop};
+use std::process::ExitCode;
+
+/// Run, search and share distributed dataflow graphs.
+#[derive(Parser)]
+#[command(name = "lockstep", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+const EXIT_CODES: &str = "FILE is a path, `-` for standard input, or a link.\n\nExit codes:\n  0  all held\n  \
+    1  a property or a step failed, or the evaluators disagreed\n  2  bad usage, a bad file, or an impossible step\n  \
+    3  inconclusive: a limit stopped the search before anything failed";
+
+#[derive(clap::Args)]
+struct Common {
+    /// Set a `param`. May be repeated
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = load::setting)]
+    set: Vec<(Name, Value)>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play a saved run on the processes and on the lock-step machine, and compare them
+    Run(run::Args),
+    /// Search every interleaving, and judge every property
+    Check(check::Check),
+    /// List each history that an output can settle with
+    Outcomes(check::Outcomes),
+    /// Play seeded random runs, for graphs too big to search
+    Simulate(check::Simulate),
+    /// Show what each node costs, and which updates copy
+    Profile(profile::Args),
+    /// Run each member as a process of its own, over TCP on loopback
+    Deploy(deploy::Deploy),
+    /// Check a recording of `deploy` on the lock-step machine, and print its run
+    Replay(deploy::Replay),
+    /// Write the graph or a run for another tool
+    Export(share::Export),
+    /// Print a link to a file
+    Link(share::MakeLink),
+    /// Print the text in a link
+    Unlink { link: String },
+    /// List the examples, or print one
+    Examples { name: Option<String> },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    #[command(hide = true)]
+    Member,
+}
+
+fn dispatch(Cli { command, common }: Cli) -> Done {
+    match command {
+        Command::Run(args) => args.execute(&common),
+        Command::Check(args) => args.execute(&common),
+        Command::Outcomes(args) => args.execute(&common),
+        Command::Simulate(args) => args.execute(&common),
+        Command::Profile(args) => args.execute(&common),
+        Command::Deploy(args) => args.execute(&common),
+        Command::Replay(args) => args.execute(&common),
+        Command::Export(args) => args.execute(&common),
+        Command::Link(args) => args.execute(&common),
+        Command::Unlink { link } => share::unlink(&link, &common),
+        Command::Examples { name } => share::examples(name.as_deref(), &common),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "lockstep", &mut script);
+            output::verbatim(&script)
+        }
+        Command::Member => Ok(lockstep_net::deploy::run_member().map(|()| Exit::Held)?),
+    }
+}
+
+fn main() -> ExitCode {
+    // Text may nest 200 deep, which takes more stack than some platforms give a main thread.
+    let worker = std::thread::Builder::new().stack_size(16 << 20).spawn(|| dispatch(Cli::parse()));
+    let done = worker
+        .map_err(Stop::from)
+        .and_then(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+    ExitCode::from(done.unwrap_or_else(Stop::report) as u8)
+}

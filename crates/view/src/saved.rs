@@ -1,0 +1,71 @@
+//! A session as the browser stores it. Format 1 must open in every later release.
+
+use crate::{Branch, Session};
+use lockstep_engine::Step;
+use lockstep_lang::{Settings, read_step, read_value};
+use serde::{Deserialize, Serialize};
+
+pub const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Saved {
+    pub version: u32,
+    pub name: String,
+    /// Milliseconds since 1970. It also tells whether another tab has written since.
+    pub saved_at: f64,
+    pub text: String,
+    pub branches: Vec<SavedBranch>,
+    pub current: usize,
+    pub step: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SavedBranch {
+    pub name: String,
+    pub settings: Vec<(String, String)>,
+    pub steps: Vec<String>,
+}
+
+pub fn print_settings(settings: &Settings) -> Vec<(String, String)> {
+    settings.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect()
+}
+
+pub fn read_settings(printed: &[(String, String)]) -> Result<Settings, String> {
+    printed.iter().map(|(name, value)| Ok((name.as_str().into(), read_value(value)?))).collect()
+}
+
+pub fn read_steps(printed: &[String]) -> Result<Vec<Step>, String> {
+    printed.iter().map(|step| read_step(step)).collect()
+}
+
+impl Saved {
+    pub fn of(session: &Session, name: String, saved_at: f64) -> Self {
+        let print = |Branch { name, steps, settings }: &Branch| SavedBranch {
+            name: name.clone(),
+            settings: print_settings(settings),
+            steps: steps.iter().map(Step::to_string).collect(),
+        };
+        let (text, branches) = (session.text.clone(), session.branches.iter().map(print).collect());
+        Self { version: VERSION, name, saved_at, text, branches, current: session.current, step: session.wanted }
+    }
+
+    pub fn open(&self) -> Result<Session, String> {
+        if self.version > VERSION {
+            return Err("it was saved by a newer version of Lockstep: reload the page to get that version".into());
+        }
+        let read = |branch: &SavedBranch| {
+            Ok(Branch {
+                name: branch.name.clone(),
+                steps: read_steps(&branch.steps)?,
+                settings: read_settings(&branch.settings)?,
+            })
+        };
+        let branches = self.branches.iter().map(read).collect::<Result<Vec<_>, String>>()?;
+        let mut session = Session::new(
+            &self.text,
+            branches.get(self.current).ok_or("its current branch is missing")?.settings.clone(),
+        );
+        session.restore(branches, self.current, self.step);
+        Ok(session)
+    }
+}

@@ -1,0 +1,201 @@
+//! A text, the steps taken on it, and the moment that the user is looking at.
+
+use crate::{Branch, Moment};
+use lockstep_engine::{Step, StepError, Timeline, World};
+use lockstep_lang::edit::appended;
+use lockstep_lang::{Diagnostic, Document, Link, Settings, compile};
+use std::rc::Rc;
+use std::time::Duration;
+use web_time::Instant;
+
+/// Why a step was not taken.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refused {
+    pub message: String,
+    /// The closure that failed, if one did.
+    pub place: Option<Diagnostic>,
+}
+
+pub struct Session {
+    pub text: String,
+    /// The last text that had no errors.
+    pub document: Rc<Document>,
+    /// Of the text as it is now.
+    pub diagnostics: Vec<Diagnostic>,
+    pub branches: Vec<Branch>,
+    pub current: usize,
+    /// The current branch, as far as it has been replayed and still applies.
+    pub timeline: Timeline,
+    /// Why the step after the timeline's last does not apply.
+    pub blocked: Option<Refused>,
+    pub moment: Moment,
+    /// The step to show once the replay has got there.
+    pub(crate) wanted: usize,
+}
+
+impl Session {
+    pub fn new(text: &str, settings: Settings) -> Self {
+        let document = Rc::new(compile("", &[]).expect("an empty text has no errors"));
+        let timeline = start(&document);
+        let moment = Moment { now: timeline.end().clone(), before: None };
+        let branches = vec![Branch { name: "main".into(), steps: Vec::new(), settings }];
+        let mut session = Self {
+            text: String::new(),
+            document,
+            diagnostics: Vec::new(),
+            branches,
+            current: 0,
+            timeline,
+            blocked: None,
+            moment,
+            wanted: 0,
+        };
+        session.set_text(text);
+        session
+    }
+
+    /// The session that a link stands for, and a remark if a part of the link cannot be followed.
+    pub fn of_link(link: &Link) -> (Self, Option<String>) {
+        let mut session = Self::new(&link.text, Vec::new());
+        let first_run = link.step.and(session.document.runs.first()).map(|run| run.name.clone());
+        let Some(name) = link.run.clone().or(first_run) else { return (session, None) };
+        let remark = session.load_run(&name, link.step.unwrap_or(0)).err().filter(|_| !session.is_stale());
+        (session, remark)
+    }
+
+    pub fn branch(&self) -> &Branch {
+        &self.branches[self.current]
+    }
+
+    pub fn at(&self) -> usize {
+        self.moment.now.steps
+    }
+
+    /// How many of the branch's steps can be visited.
+    pub fn length(&self) -> usize {
+        self.timeline.steps().len()
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.is_error)
+    }
+
+    pub fn is_replaying(&self) -> bool {
+        self.blocked.is_none() && self.length() < self.branch().steps.len()
+    }
+
+    /// Call [`Self::catch_up`] afterwards, as after anything that changes the graph or the branch.
+    pub fn set_text(&mut self, text: &str) {
+        self.text = text.into();
+        match compile(text, &self.branch().settings) {
+            Ok(document) => {
+                (self.diagnostics, self.timeline, self.blocked) = (document.warnings.clone(), start(&document), None);
+                self.document = Rc::new(document);
+                self.show(0);
+            }
+            Err(diagnostics) => self.diagnostics = diagnostics,
+        }
+    }
+
+    pub fn set_settings(&mut self, settings: Settings) {
+        self.branches[self.current].settings = settings;
+        self.set_text(&self.text.clone());
+    }
+
+    /// Replays the branch for about as long as allowed, and tells whether that finished it.
+    pub fn catch_up(&mut self, allowed: Duration) -> bool {
+        let began = Instant::now();
+        while self.is_replaying() {
+            let step = self.branch().steps[self.length()].clone();
+            self.blocked = self.timeline.push(step).err().map(|error| self.refusal(&error));
+            if began.elapsed() > allowed {
+                break;
+            }
+        }
+        if self.at() != self.wanted.min(self.length()) {
+            self.show(self.wanted.min(self.length()));
+        }
+        !self.is_replaying()
+    }
+
+    pub fn go_to(&mut self, step: usize) {
+        self.wanted = step.min(self.length());
+        self.show(self.wanted);
+    }
+
+    pub(crate) fn show(&mut self, step: usize) {
+        let before = step.checked_sub(1).map(|before| self.timeline.world_at(before));
+        self.moment = Moment { now: self.timeline.world_at(step), before };
+    }
+
+    pub(crate) fn refusal(&self, error: &StepError) -> Refused {
+        let place = if let StepError::Failed(failure) = error {
+            Some(Diagnostic::of_failure(failure, &self.document.graph))
+        } else {
+            None
+        };
+        let line =
+            place.as_ref().map(|place| lockstep_lang::line_and_column(&self.document.text, place.span.start as usize));
+        let line = line.map_or(String::new(), |(line, column)| format!("line {line}, column {column}: "));
+        Refused { message: line + &error.describe(&self.document.graph), place }
+    }
+
+    /// Takes a step from the moment shown. In the past that starts a branch. A refused step changes nothing.
+    pub fn take(&mut self, step: Step) -> Result<(), Refused> {
+        let at = self.at();
+        if self.branch().steps.get(at).is_some_and(|next| *next != step) {
+            let mut trial: World = self.moment.now.clone();
+            trial.step(&step).map_err(|error| self.refusal(&error))?;
+            let Branch { steps, settings, .. } = self.branch();
+            self.open_branch(
+                Branch { name: "branch".into(), steps: steps[..at].to_vec(), settings: settings.clone() },
+                at,
+            );
+        }
+        if at == self.length() {
+            self.timeline.push(step.clone()).map_err(|error| self.refusal(&error))?;
+            let steps = &mut self.branches[self.current].steps;
+            steps.extend((steps.len() == at).then_some(step));
+        }
+        self.wanted = at + 1;
+        self.moment.before = Some(std::mem::replace(&mut self.moment.now, self.timeline.world_at(at + 1)));
+        Ok(())
+    }
+
+    /// The note that a saved run has on the step shown, or before its first step on itself.
+    pub fn note(&self) -> Option<&str> {
+        let run = self.document.run(&self.branch().name)?;
+        let Some(last) = self.at().checked_sub(1) else { return run.note.as_deref() };
+        run.steps.get(last).filter(|saved| saved.step == self.branch().steps[last])?.note.as_deref()
+    }
+
+    /// A link to this moment. The steps and the parameters go into its text as a run, unless one has them already.
+    pub fn link(&self) -> Link {
+        let (steps, settings) = (&self.branch().steps, self.document.settings());
+        let plain = Link { text: self.text.clone(), ..Link::default() };
+        let is_same = |run: &&lockstep_lang::Run| {
+            let has_same_settings =
+                run.settings.len() == settings.len() && run.settings.iter().all(|setting| settings.contains(setting));
+            has_same_settings
+                && run.steps.iter().map(|saved| &saved.step).eq(steps)
+                && self.document.run(&run.name).is_some_and(|first| first.span == run.span)
+        };
+        match self.document.runs.iter().find(is_same).filter(|_| !self.is_stale()) {
+            _ if steps.is_empty() && settings.is_empty() => plain,
+            Some(run) => Link { run: Some(run.name.clone()), step: Some(self.at()), ..plain },
+            None => {
+                let text = appended(&self.text, &self.document.run_block("shared", steps));
+                Link {
+                    text,
+                    run: Some(self.document.free_run_name("shared")),
+                    step: Some(self.at()),
+                    is_embedded: false,
+                }
+            }
+        }
+    }
+}
+
+fn start(document: &Document) -> Timeline {
+    Timeline::new(&document.graph).expect("compiling has started this graph once")
+}

@@ -1,0 +1,76 @@
+//! A state's properties, and its last step, in words.
+
+use lockstep_engine::{Claim, World};
+use lockstep_value::plural;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Holds,
+    Broken,
+    /// This state cannot tell.
+    Open,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Judgement {
+    pub name: String,
+    pub claim: Claim,
+    pub standing: Standing,
+    pub remark: String,
+}
+
+/// Each property in this state, and whether the state is settled.
+pub fn judgements(world: &mut World) -> (Vec<Judgement>, bool) {
+    let graph = world.graph.clone();
+    let is_settled = world.is_settled(&graph.judged_outputs());
+    let judge = |(index, property): (usize, &lockstep_engine::Property)| {
+        let (standing, remark) = match property.claim {
+            Claim::Deterministic => (Standing::Open, "only a search can tell".into()),
+            Claim::Finally if !is_settled => (Standing::Open, "judged once the run has settled".into()),
+            claim => match world.judge(index) {
+                Ok(true) => (Standing::Holds, "true in this state".into()),
+                Ok(false) if claim == Claim::Sometimes => (Standing::Open, "not true in this state".into()),
+                Ok(false) => (Standing::Broken, "false in this state".into()),
+                Err(fault) => (Standing::Broken, format!("cannot be worked out: {}", fault.message)),
+            },
+        };
+        Judgement { name: property.name.clone(), claim: property.claim, standing, remark }
+    };
+    (graph.properties.iter().enumerate().map(judge).collect(), is_settled)
+}
+
+/// What the last step did, for a screen reader.
+pub fn narrate(world: &World) -> String {
+    let graph = &world.graph;
+    let [planned] = &world.moves[..] else {
+        return if world.steps == 0 {
+            "At the start.".into()
+        } else {
+            format!("Step {}: everyone ran. {} waiting.", world.steps, plural(world.waiting(), "message"))
+        };
+    };
+    let process = &world.processes[planned.member];
+    let counts = [
+        ("took", process.received.len(), "message"),
+        ("was fed", planned.feeds.len(), "item"),
+        ("sent", process.last.sends.len(), "message"),
+    ];
+    let deeds = counts
+        .into_iter()
+        .filter(|deed| deed.1 > 0)
+        .map(|(verb, count, noun)| format!(", {verb} {}", plural(count, noun)));
+    let outputs = world
+        .emitted()
+        .take(4)
+        .map(|(output, _, value)| format!(" Output {}: {}.", graph.outputs[output].name, value.brief(60)));
+    format!(
+        "Step {}: {} {}ed{}.{}",
+        world.steps,
+        graph.members[planned.member].name,
+        planned.pace.name(),
+        deeds.collect::<String>(),
+        outputs.collect::<String>()
+    )
+}
