@@ -18,6 +18,8 @@ pub struct Machine {
     /// The increments of the last step.
     pub wires: Table<Increment>,
     pub paces: Vec<Pace>,
+    /// The operations of the last step, over all passes and members.
+    pub work: usize,
     /// Set this to have each round's increments on the knots recorded.
     pub rounds: Option<Vec<Table<Increment>>>,
 }
@@ -50,6 +52,7 @@ impl Machine {
             ticks: vec![0; graph.members.len()],
             wires: graph.nodes.iter().map(|node| vec![Increment::default(); size(node.location)]).collect(),
             paces: vec![Pace::Idle; graph.members.len()],
+            work: 0,
             rounds: None,
         }
     }
@@ -85,6 +88,7 @@ impl Machine {
                 self.step_channels(&mut pass, hop)?;
             }
         }
+        self.work = pass.work;
         for (member, given) in outside.iter().enumerate() {
             self.paces[member] = given.pace;
             self.ticks[member] += usize::from(given.pace == Pace::Tick);

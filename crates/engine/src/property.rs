@@ -35,8 +35,12 @@ pub struct Property {
 impl Property {
     /// Whether its expression is true of the given histories.
     pub fn judge(&self, history: impl FnMut(usize) -> Value) -> Outcome<bool> {
+        self.judge_with(&mut Eval::default(), history)
+    }
+
+    pub(crate) fn judge_with(&self, eval: &mut Eval, history: impl FnMut(usize) -> Value) -> Outcome<bool> {
         let Some(test) = &self.test else { return Ok(true) };
-        let result = Eval::default().call(test, self.outputs.iter().copied().map(history));
+        let result = eval.call(test, self.outputs.iter().copied().map(history));
         result.and_then(|truth| truth.as_bool()).map_err(|fault| fault.at(test.span()))
     }
 }

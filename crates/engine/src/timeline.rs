@@ -1,18 +1,23 @@
 //! A run that can be visited at any step. It keeps the steps and sparse checkpoints, and replays between them.
 
 use crate::trace::Before;
-use crate::{Failure, Graph, Law, Step, StepError, Trace, WholeRun, World};
+use crate::{Failure, Graph, Law, Step, StepError, Trace, World};
 use std::sync::Arc;
 
 /// Past this many, every second checkpoint goes, and the gap between them doubles.
 const MAX_CHECKPOINTS: usize = 256;
+/// Operations between checkpoints. Counting these and not steps keeps a jump quick when steps are costly.
+const FIRST_GAP: usize = 20_000;
+/// What a step costs besides its operations.
+const STEP_WORK: usize = 300;
 
 #[derive(Clone)]
 pub struct Timeline {
     steps: Vec<Step>,
-    /// The states after 0, `gap`, 2 × `gap`, … steps.
+    /// The first is the start.
     checkpoints: Vec<World>,
     gap: usize,
+    work_since_checkpoint: usize,
     end: World,
     pub trace: Trace,
     /// The first step after which the law did not hold.
@@ -25,7 +30,8 @@ impl Timeline {
         Ok(Self {
             steps: Vec::new(),
             checkpoints: vec![end.clone()],
-            gap: 32,
+            gap: FIRST_GAP,
+            work_since_checkpoint: 0,
             end,
             trace: Trace::new(graph),
             disagreement: None,
@@ -59,11 +65,13 @@ impl Timeline {
         if !self.end.law.holds() {
             self.disagreement.get_or_insert_with(|| (self.steps.len(), self.end.law.clone()));
         }
-        if self.steps.len().is_multiple_of(self.gap) {
+        self.work_since_checkpoint += STEP_WORK + self.end.machine.as_ref().map_or(0, |machine| machine.work);
+        if self.work_since_checkpoint >= self.gap {
+            self.work_since_checkpoint = 0;
             self.checkpoints.push(self.end.clone());
             if self.checkpoints.len() > MAX_CHECKPOINTS {
-                self.gap *= 2;
-                self.checkpoints.retain(|world| world.steps.is_multiple_of(self.gap));
+                self.gap = self.gap.saturating_mul(2).min(usize::MAX / 4);
+                self.checkpoints = self.checkpoints.drain(..).step_by(2).collect();
             }
         }
         Ok(())
@@ -73,7 +81,8 @@ impl Timeline {
         if steps < self.steps.len() {
             self.end = self.replay(steps);
             self.steps.truncate(steps);
-            self.checkpoints.truncate(steps / self.gap + 1);
+            self.checkpoints.retain(|world| world.steps <= steps);
+            self.work_since_checkpoint = self.gap;
             self.trace.truncate(steps);
             self.disagreement.take_if(|(step, _)| *step > steps);
         }
@@ -85,21 +94,9 @@ impl Timeline {
     }
 
     fn replay(&self, steps: usize) -> World {
-        let mut world = self.checkpoints[steps / self.gap].clone();
+        let mut world = self.checkpoints[self.checkpoints.partition_point(|world| world.steps <= steps) - 1].clone();
         // These steps were taken before. Only a limit, reached by copying what the checkpoint shares, can stop one.
         while world.steps < steps && world.step(&self.steps[world.steps]).is_ok() {}
         world
-    }
-
-    /// What the whole-run law needs, for the first `steps`.
-    pub fn whole_run(&self, steps: usize) -> WholeRun {
-        let (mut world, mut run) = (self.checkpoints[0].clone(), WholeRun::new(self.graph()));
-        world.machine = None;
-        for step in self.steps.iter().take(steps) {
-            if world.step(step).is_ok() {
-                run.record(&world);
-            }
-        }
-        run
     }
 }

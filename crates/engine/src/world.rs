@@ -3,7 +3,7 @@
 use crate::ops::Outside;
 use crate::{Claim, Director, Given, Graph, History, Impossible, Law, MAX_STEPS, Machine, Mismatch, Move, NodeId};
 use crate::{Observer, Pace, Process, Step, Workspace, exchange};
-use lockstep_value::{Budget, Fault, Outcome, Span, Value};
+use lockstep_value::{Budget, Eval, Fault, Outcome, Span, Value};
 use std::sync::Arc;
 
 /// A closure that failed in a step.
@@ -62,7 +62,9 @@ pub struct World {
     /// By output and `me`.
     pub histories: Vec<Vec<History>>,
     /// Each property's truth in this state, until an output that it names changes.
-    truths: Vec<Option<bool>>,
+    truths: Vec<Option<Outcome<bool>>>,
+    /// All properties of one state share the limits of one step.
+    judging: Budget,
 }
 
 impl World {
@@ -88,6 +90,7 @@ impl World {
             steps: 0,
             histories: graph.outputs.iter().map(|output| vec![History::default(); size(output.node)]).collect(),
             truths: vec![None; graph.properties.len()],
+            judging: Budget::default(),
         })
     }
 
@@ -146,7 +149,7 @@ impl World {
             }
         }
         moves.iter().for_each(|planned| exchange(graph, processes, planned.member));
-        self.steps += 1;
+        (self.steps, self.judging) = (self.steps + 1, Budget::default());
         if let Some(machine) = &mut self.machine {
             self.law = match machine.step(graph, moves, &director.schedule) {
                 Ok(()) => Law::check(graph, processes, machine),
@@ -191,12 +194,14 @@ impl World {
 
     /// Whether a property's expression is true in this state.
     pub fn judge(&mut self, property: usize) -> Outcome<bool> {
-        if let Some(truth) = self.truths[property] {
-            return Ok(truth);
+        if let Some(truth) = &self.truths[property] {
+            return truth.clone();
         }
-        let truth = self.graph.clone().properties[property].judge(|output| self.history(output))?;
-        self.truths[property] = Some(truth);
-        Ok(truth)
+        let mut eval = Eval::default();
+        eval.budget = self.judging.clone();
+        let truth = self.graph.clone().properties[property].judge_with(&mut eval, |output| self.history(output));
+        (self.truths[property], self.judging) = (Some(truth.clone()), eval.budget);
+        truth
     }
 
     /// The `always` properties that are false in this state. One that cannot be worked out counts as false.

@@ -5,7 +5,7 @@ use lockstep_engine::{
     Action, Cell, Graph, Instruction, NodeId, Observer, Span, Step, StepError, Value, Workspace, World,
 };
 use lockstep_value::Update;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use web_time::Instant;
@@ -14,7 +14,7 @@ use web_time::Instant;
 const TRACED_COPIES: usize = 64;
 const SAMPLES: usize = 16;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct NodeCost {
     pub evaluations: usize,
     /// How many evaluations the same steps would take if each reader ran its producers again.
@@ -40,7 +40,7 @@ impl NodeCost {
 }
 
 /// One place in the text that updates a collection.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Probe {
     pub node: NodeId,
     pub span: Span,
@@ -51,7 +51,7 @@ pub struct Probe {
     pub holders: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub steps: usize,
     pub nodes: Vec<NodeCost>,

@@ -2,6 +2,7 @@
 
 mod branches;
 pub mod cards;
+pub mod jobs;
 mod pick;
 pub mod saved;
 mod session;
@@ -12,7 +13,7 @@ mod verdicts;
 pub use branches::{Branch, Comparison};
 pub use pick::Pick;
 pub use session::{Refused, Session};
-pub use verdicts::{Judgement, Standing, judgements, narrate};
+pub use verdicts::{Judgement, Standing, busy_member, judgements, narrate};
 
 use lockstep_engine::World;
 

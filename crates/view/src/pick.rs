@@ -1,4 +1,4 @@
-use lockstep_engine::{Clause, Pace, Step, World};
+use lockstep_engine::{Clause, Pace, Step, Value, World};
 use lockstep_explore::Restrictions;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,10 @@ pub struct Pick {
     pub takes: BTreeMap<usize, usize>,
     /// By input, how many of the script's next items.
     pub feeds: BTreeMap<usize, usize>,
+    /// Typed values, each with its input.
+    pub values: Vec<(usize, Value)>,
     pub pulses: BTreeSet<usize>,
+    pub clock: Option<i64>,
 }
 
 impl Pick {
@@ -34,6 +37,13 @@ impl Pick {
             .filter(|(_, count)| **count > 0)
             .map(|(input, count)| Clause::Feed { input: graph.inputs[*input].name.clone(), count: *count });
         let pulses = self.pulses.iter().map(|timer| Clause::Fire(graph.timers[*timer].name.clone()));
-        Step { clauses: takes.chain(feeds).chain(pulses).collect(), ..Step::bare(graph, member, pace) }
+        let values = self
+            .values
+            .iter()
+            .map(|(input, value)| Clause::FeedValue { input: graph.inputs[*input].name.clone(), value: value.clone() });
+        Step {
+            clauses: takes.chain(feeds).chain(values).chain(pulses).chain(self.clock.map(Clause::Time)).collect(),
+            ..Step::bare(graph, member, pace)
+        }
     }
 }

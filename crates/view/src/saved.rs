@@ -10,7 +10,9 @@ pub const VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Saved {
     pub version: u32,
+    /// Empty unless the user has named it.
     pub name: String,
+    pub title: Option<String>,
     /// Milliseconds since 1970. It also tells whether another tab has written since.
     pub saved_at: f64,
     pub text: String,
@@ -46,7 +48,16 @@ impl Saved {
             steps: steps.iter().map(Step::to_string).collect(),
         };
         let (text, branches) = (session.text.clone(), session.branches.iter().map(print).collect());
-        Self { version: VERSION, name, saved_at, text, branches, current: session.current, step: session.wanted }
+        Self {
+            version: VERSION,
+            name,
+            title: session.document.title.clone(),
+            saved_at,
+            text,
+            branches,
+            current: session.current,
+            step: session.wanted,
+        }
     }
 
     pub fn open(&self) -> Result<Session, String> {

@@ -112,7 +112,7 @@ impl Session {
                 break;
             }
         }
-        if self.at() != self.wanted.min(self.length()) {
+        if self.at() != self.wanted.min(self.length()) && (self.length() >= self.wanted || !self.is_replaying()) {
             self.show(self.wanted.min(self.length()));
         }
         !self.is_replaying()

@@ -23,6 +23,8 @@ pub struct Summary {
     pub varies_most: Vec<Variety>,
     pub properties: Vec<Property>,
     pub outcomes: Vec<Outcome>,
+    /// Listed or not.
+    pub outcome_count: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,6 +113,7 @@ impl Summary {
             varies_most: report.variety.clone(),
             properties: properties.collect(),
             outcomes: outcomes.collect(),
+            outcome_count: report.outcomes.len(),
         }
     }
 

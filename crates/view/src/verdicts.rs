@@ -3,6 +3,8 @@
 use lockstep_engine::{Claim, World};
 use lockstep_value::plural;
 use serde::Serialize;
+use std::time::Duration;
+use web_time::Instant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,10 +23,29 @@ pub struct Judgement {
     pub remark: String,
 }
 
-/// Each property in this state, and whether the state is settled.
-pub fn judgements(world: &mut World) -> (Vec<Judgement>, bool) {
+/// Trying a bare tick at each of many costly members must not stall a page.
+const PATIENCE: Duration = Duration::from_millis(200);
+
+/// A member that has something to do, `Some(None)` if the state is settled, or `None` if it takes too long to tell.
+pub fn busy_member(world: &World) -> Option<Option<usize>> {
+    let (began, watched, members) = (Instant::now(), world.graph.judged_outputs(), 0..world.processes.len());
+    let with_mail = members.clone().find(|member| world.processes[*member].waiting() > 0);
+    if let Some(member) = with_mail.or_else(|| members.clone().find(|member| world.has_work(*member))) {
+        return Some(Some(member));
+    }
+    for member in members {
+        if began.elapsed() > PATIENCE {
+            return None;
+        } else if world.is_restless(member, &watched) {
+            return Some(Some(member));
+        }
+    }
+    Some(None)
+}
+
+/// Each property in this state.
+pub fn judgements(world: &mut World, is_settled: bool) -> Vec<Judgement> {
     let graph = world.graph.clone();
-    let is_settled = world.is_settled(&graph.judged_outputs());
     let judge = |(index, property): (usize, &lockstep_engine::Property)| {
         let (standing, remark) = match property.claim {
             Claim::Deterministic => (Standing::Open, "only a search can tell".into()),
@@ -38,7 +59,7 @@ pub fn judgements(world: &mut World) -> (Vec<Judgement>, bool) {
         };
         Judgement { name: property.name.clone(), claim: property.claim, standing, remark }
     };
-    (graph.properties.iter().enumerate().map(judge).collect(), is_settled)
+    graph.properties.iter().enumerate().map(judge).collect()
 }
 
 /// What the last step did, for a screen reader.

@@ -1,0 +1,167 @@
+//! Work that may take long, as plain data, so that a worker can do it.
+
+use crate::Session;
+use crate::saved::{print_settings, read_settings, read_steps};
+use crate::summary::Summary;
+use lockstep_engine::{Step, Value, WholeRun, World};
+use lockstep_explore::profile::{Profile, Workload};
+use lockstep_explore::{Moves, Options, Report, Simulation, search, simulate};
+use lockstep_lang::{Document, Settings, compile};
+use serde::{Deserialize, Serialize};
+
+/// A wasm instance has at most 4 GiB, and a phone far less.
+const MAX_BYTES: usize = 512 << 20;
+const MAX_OUTCOMES: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub text: String,
+    pub settings: Vec<(String, String)>,
+    pub steps: Vec<String>,
+    pub job: Job,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Job {
+    /// Starts after the request's steps.
+    Search(Question),
+    /// Of the request's steps, or of so many random ones. With `scale`, once for each value of a parameter.
+    Profile { random: Option<usize>, scale: Option<(String, Vec<usize>)> },
+    /// Checks the whole-run law on the request's steps.
+    WholeRun,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Question {
+    pub moves: Moves,
+    pub reduce: bool,
+    pub max_seconds: Option<f64>,
+    pub max_states: Option<usize>,
+    /// List this output's outcomes, and judge no property.
+    pub outcomes_of: Option<String>,
+    /// Play random runs from this seed, and do not try every interleaving.
+    pub seed: Option<u32>,
+}
+
+impl Default for Question {
+    fn default() -> Self {
+        Self {
+            moves: Moves::Any,
+            reduce: true,
+            max_seconds: Some(30.0),
+            max_states: None,
+            outcomes_of: None,
+            seed: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    /// The worker has loaded, and listens.
+    Ready,
+    Progress(Box<Summary>),
+    Searched(Box<Summary>),
+    /// The last profile, and the cost against the steps or the parameter.
+    Profiled(Profile, Vec<(usize, usize)>),
+    /// The steps checked, and where the denotation differs.
+    Denoted(usize, Option<String>),
+    Failed(String),
+}
+
+impl Question {
+    pub fn answer(
+        &self,
+        document: &Document,
+        start: Vec<Step>,
+        progress: &mut dyn FnMut(Summary),
+    ) -> Result<Summary, String> {
+        let graph = &document.graph;
+        let find = |name: &String| graph.find_output(name).ok_or_else(|| format!("there is no output named `{name}`"));
+        let options = Options {
+            moves: self.moves,
+            reduce: self.reduce,
+            max_seconds: self.max_seconds,
+            max_states: self.max_states,
+            max_bytes: MAX_BYTES,
+            outcomes_of: self.outcomes_of.as_ref().map(find).transpose()?,
+            start,
+            threads: 1,
+        };
+        let mut tell = |report: &Report| {
+            progress(Summary::new(document, &options, report, MAX_OUTCOMES));
+            true
+        };
+        let report = match self.seed {
+            Some(seed) => {
+                simulate(graph, &options, Simulation { seed: seed.into(), runs: usize::MAX, steps: 200 }, &mut tell)
+            }
+            None => search(graph, &options, &mut tell),
+        };
+        Ok(Summary::new(document, &options, &report.map_err(|error| error.describe(graph))?, MAX_OUTCOMES))
+    }
+}
+
+impl Request {
+    /// A job on the last good text, and the first `steps` of the current branch.
+    pub fn new(session: &Session, steps: usize, job: Job) -> Self {
+        Self {
+            text: session.document.text.clone(),
+            settings: print_settings(&session.document.settings()),
+            steps: session.timeline.steps().iter().take(steps).map(Step::to_string).collect(),
+            job,
+        }
+    }
+
+    pub fn serve(&self, reply: &mut dyn FnMut(Reply)) {
+        let last = self.work(reply).unwrap_or_else(Reply::Failed);
+        reply(last);
+    }
+
+    fn compile(&self, more: Settings) -> Result<Document, String> {
+        compile(&self.text, &[read_settings(&self.settings)?, more].concat()).map_err(|found| {
+            found.into_iter().find(|found| found.is_error).map(|error| error.message).unwrap_or_default()
+        })
+    }
+
+    fn work(&self, reply: &mut dyn FnMut(Reply)) -> Result<Reply, String> {
+        let (document, steps) = (self.compile(Vec::new())?, read_steps(&self.steps)?);
+        let graph = &document.graph;
+        match &self.job {
+            Job::Search(question) => {
+                let summary = question.answer(&document, steps, &mut |so_far| reply(Reply::Progress(so_far.into())))?;
+                Ok(Reply::Searched(summary.into()))
+            }
+            Job::Profile { random, scale } => {
+                let workload = random.map_or(Workload::Steps(&steps), |steps| Workload::Random { seed: 0, steps });
+                let measure = |document: &Document| {
+                    Profile::measure(&document.graph, &workload)
+                        .map_err(|(index, error)| format!("step {}: {}", index + 1, error.describe(&document.graph)))
+                };
+                let profile = measure(&document)?;
+                let point = |name: &str, size: usize| {
+                    Ok((size, measure(&self.compile(vec![(name.into(), Value::count(size))])?)?.cost()))
+                };
+                let points = match scale {
+                    Some((name, sizes)) => {
+                        sizes.iter().map(|size| point(name, *size)).collect::<Result<_, String>>()?
+                    }
+                    None => profile.growth.clone(),
+                };
+                Ok(Reply::Profiled(profile, points))
+            }
+            Job::WholeRun => {
+                let mut world = World::processes_only(graph).map_err(|failure| failure.fault.message)?;
+                let mut run = WholeRun::new(graph);
+                for step in &steps {
+                    world.step(step).map_err(|error| error.describe(graph))?;
+                    run.record(&world);
+                }
+                let mismatch =
+                    run.check(graph).map(|(step, mismatch)| format!("step {step}: {}", mismatch.describe(graph)));
+                Ok(Reply::Denoted(steps.len(), mismatch))
+            }
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! All that the page remembers. Every event is a closure that changes it, after which the page is drawn again.
+
+use crate::canvas::Board;
+use crate::dialogs::Dialog;
+use crate::documents::Paper;
+use crate::guide::Guide;
+use crate::page::Page;
+use crate::panes::{Panes, Tab};
+use crate::stepping::Controls;
+use crate::{assistant, host};
+use gloo::timers::callback::Timeout;
+use lockstep_engine::{Graph, World};
+use lockstep_lang::{Diagnostic, Document};
+use lockstep_view::cards::Card;
+use lockstep_view::{Detail, Judgement, Session, Standing, busy_member, judgements};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::time::Duration;
+use yew::html::Scope;
+use yew::prelude::*;
+
+/// How long a replay may run before the browser gets a turn.
+pub const SLICE: Duration = Duration::from_millis(12);
+const TOAST_MS: u32 = 9_000;
+
+pub type Change = Box<dyn FnOnce(&mut App)>;
+pub type Action = Rc<dyn Fn(&mut App)>;
+
+/// Sends changes to the page from outside an event handler.
+#[derive(Clone)]
+pub struct Post(pub Scope<Page>);
+
+impl Post {
+    pub fn send(&self, change: impl FnOnce(&mut App) + 'static) {
+        self.0.send_message(Box::new(change) as Change);
+    }
+
+    pub fn after(&self, millis: u32, change: impl FnOnce(&mut App) + 'static) -> Timeout {
+        let post = self.clone();
+        Timeout::new(millis, move || post.send(change))
+    }
+}
+
+pub struct Toast {
+    pub text: String,
+    pub offer: Option<(&'static str, Action)>,
+    _timer: Option<Timeout>,
+}
+
+/// What has been read from the moment shown.
+#[derive(Default)]
+pub struct Seen {
+    pub cards: Vec<(usize, Card)>,
+    pub judgements: Vec<Judgement>,
+    pub is_settled: bool,
+    /// A member that has something to do.
+    pub suggested: Option<usize>,
+}
+
+pub struct App {
+    pub post: Post,
+    /// Change it through [`Self::work`], so that it is saved.
+    pub session: Session,
+    pub seen: Seen,
+    pub paper: Paper,
+    pub controls: Controls,
+    pub board: Board,
+    pub panes: Panes,
+    pub guide: Guide,
+    pub dialog: Option<Dialog>,
+    pub toast: Option<Toast>,
+    /// The keys of the lists that the user has unfolded.
+    pub unfolded: BTreeSet<String>,
+    /// What gets the focus after the next drawing, and whether only if nothing has it.
+    pub focus: Option<(String, bool)>,
+    pub has_stepped: bool,
+    known: Rc<Document>,
+    marked: Vec<Diagnostic>,
+    replay: Option<Timeout>,
+}
+
+impl App {
+    pub fn new(post: Post) -> Self {
+        let session = Session::new("", Vec::new());
+        Self {
+            post,
+            board: Board::new(&session.document),
+            known: session.document.clone(),
+            session,
+            seen: Seen::default(),
+            paper: Paper::default(),
+            controls: Controls::default(),
+            panes: Panes::default(),
+            guide: Guide::default(),
+            dialog: None,
+            toast: None,
+            unfolded: BTreeSet::new(),
+            focus: None,
+            has_stepped: false,
+            marked: Vec::new(),
+            replay: None,
+        }
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.session.document
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.session.document.graph
+    }
+
+    pub fn world(&self) -> &World {
+        &self.session.moment.now
+    }
+
+    pub fn has_broken_property(&self) -> bool {
+        self.seen.judgements.iter().any(|judgement| judgement.standing == Standing::Broken)
+    }
+
+    /// A handler for a click.
+    pub fn on(&self, action: impl Fn(&mut Self) + 'static) -> Callback<MouseEvent> {
+        self.on_action(Rc::new(action))
+    }
+
+    pub fn on_action(&self, action: Action) -> Callback<MouseEvent> {
+        self.with_any(Rc::new(move |app, _| action(app)))
+    }
+
+    /// A handler that is given a value.
+    pub fn with<T: 'static>(&self, change: impl Fn(&mut Self, T) + 'static) -> Callback<T> {
+        self.with_any(Rc::new(change))
+    }
+
+    /// Not generic in the closure, which keeps the wasm small.
+    #[allow(clippy::type_complexity)]
+    fn with_any<T: 'static>(&self, change: Rc<dyn Fn(&mut Self, T)>) -> Callback<T> {
+        let post = self.post.clone();
+        Callback::from(move |value| {
+            let change = change.clone();
+            post.send(move |app| change(app, value));
+        })
+    }
+
+    pub fn tell(&mut self, text: impl Into<String>) {
+        let timer = self.post.after(TOAST_MS, |app| app.toast = None);
+        self.toast = Some(Toast { text: text.into(), offer: None, _timer: Some(timer) });
+    }
+
+    /// A message that stays until it is dismissed.
+    pub fn warn(&mut self, text: impl Into<String>) {
+        self.toast = Some(Toast { text: text.into(), offer: None, _timer: None });
+    }
+
+    pub fn offer(&mut self, text: impl Into<String>, label: &'static str, action: impl Fn(&mut Self) + 'static) {
+        self.toast = Some(Toast { text: text.into(), offer: Some((label, Rc::new(action))), _timer: None });
+    }
+
+    pub fn is_unfolded(&self, key: &str) -> bool {
+        self.unfolded.contains(key)
+    }
+
+    pub fn on_unfold(&self, key: String) -> Callback<MouseEvent> {
+        self.on(move |app| flip(&mut app.unfolded, key.clone()))
+    }
+
+    pub fn show_tab(&mut self, tab: Tab) {
+        self.panes.tab = tab;
+        self.panes.enlarged.take_if(|pane| *pane == crate::panes::Enlarged::Source);
+    }
+
+    /// Brings everything that follows from the session up to date.
+    pub fn refresh(&mut self) {
+        if !Rc::ptr_eq(&self.known, &self.session.document) {
+            self.known = self.session.document.clone();
+            self.controls.picks.clear();
+            self.board.arrange(&self.known);
+        }
+        self.replay = (!self.session.catch_up(SLICE)).then(|| self.post.after(0, |_| {}));
+
+        let failure =
+            self.controls.refused.as_ref().or(self.session.blocked.as_ref()).and_then(|why| why.place.clone());
+        let marks: Vec<_> = self
+            .session
+            .diagnostics
+            .iter()
+            .take(100)
+            .cloned()
+            .chain(failure.filter(|_| !self.session.is_stale()))
+            .collect();
+        if !marks.is_empty() || !self.marked.is_empty() {
+            host::show_diagnostics(assistant::marks(&self.session.text, &marks));
+            self.marked = marks;
+        }
+
+        let busy = busy_member(self.world());
+        let members: Vec<_> =
+            (0..self.graph().locations.len()).flat_map(|location| self.shown_members(location)).collect();
+        let moment = &mut self.session.moment;
+        self.seen = Seen {
+            cards: members.into_iter().map(|member| (member, moment.card(member, Detail::SCREEN))).collect(),
+            judgements: judgements(&mut moment.now, busy == Some(None)),
+            is_settled: busy == Some(None),
+            suggested: busy.flatten(),
+        };
+        self.refresh_panes();
+        self.refresh_guide();
+    }
+
+    /// The members of a location that get a card and a column.
+    pub fn shown_members(&self, location: usize) -> std::iter::Take<std::ops::Range<usize>> {
+        const FEW: usize = 9;
+        let is_whole = self.is_unfolded(&format!("members/{}", self.graph().locations[location].name));
+        self.graph().members_of(location).take(if is_whole { usize::MAX } else { FEW })
+    }
+}
+
+pub fn flip<T: Ord>(set: &mut BTreeSet<T>, item: T) {
+    if !set.remove(&item) {
+        set.insert(item);
+    }
+}

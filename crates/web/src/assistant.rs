@@ -1,0 +1,119 @@
+//! What the editor asks of the language. It counts in UTF-16 units, where spans count bytes.
+
+use crate::app::App;
+use lockstep_engine::{NodeId, Span};
+use lockstep_lang::{Diagnostic, Document};
+use serde::Serialize;
+use std::cell::RefCell;
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+
+pub fn units(text: &str, span: Span) -> (usize, usize) {
+    let before = |offset: u32| text.get(..offset as usize).unwrap_or(text).encode_utf16().count();
+    (before(span.start), before(span.end))
+}
+
+fn bytes(text: &str, units: usize) -> usize {
+    let mut passed = 0;
+    let mut ends = text.char_indices().skip_while(|(_, letter)| {
+        passed += letter.len_utf16();
+        passed <= units
+    });
+    ends.next().map_or(text.len(), |(offset, _)| offset)
+}
+
+fn plain(value: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(value).unwrap_or_default()
+}
+
+/// Diagnostics as CodeMirror takes them.
+pub fn marks(text: &str, diagnostics: &[Diagnostic]) -> JsValue {
+    #[derive(Serialize)]
+    struct Mark {
+        from: usize,
+        to: usize,
+        severity: &'static str,
+        message: String,
+    }
+    let mark = |found: &Diagnostic| {
+        let ((from, to), severity) = (units(text, found.span), if found.is_error { "error" } else { "warning" });
+        let lines = [&found.message].into_iter().chain(found.related.iter().map(|(_, label)| label)).chain(&found.help);
+        Mark { from, to, severity, message: lines.map(String::as_str).collect::<Vec<_>>().join("\n") }
+    };
+    plain(&diagnostics.iter().map(mark).collect::<Vec<_>>())
+}
+
+#[wasm_bindgen]
+pub struct Assistant(Rc<RefCell<App>>);
+
+impl Assistant {
+    pub fn new(app: Rc<RefCell<App>>) -> Self {
+        Self(app)
+    }
+
+    /// Places mean something only while the document is that of the text.
+    fn current(&self) -> Option<Rc<Document>> {
+        let app = self.0.try_borrow().ok()?;
+        Some(app.session.document.clone()).filter(|_| !app.session.is_stale())
+    }
+}
+
+#[wasm_bindgen]
+impl Assistant {
+    pub fn changed(&self, text: String) {
+        self.0.borrow().post.send(move |app| app.set_text(&text));
+    }
+
+    pub fn complete(&self, text: &str, from: usize, to: usize) -> JsValue {
+        plain(&self.0.borrow().document().completions(text, bytes(text, from), bytes(text, to)))
+    }
+
+    /// A heading, and lines to go under it.
+    pub fn describe(&self, position: usize) -> Option<Vec<String>> {
+        let document = self.current()?;
+        let offset = bytes(&document.text, position);
+        if let Some(operator) = document.operator_at(offset) {
+            let gives = document.node_at(offset).map(|node| format!("Gives: {}.", document.describe_wire(node)));
+            return Some([operator.signature(), operator.help.into()].into_iter().chain(gives).collect());
+        }
+        let declared = document.definition(offset);
+        let named = document.wires.iter().find(|(_, span, _)| span.touches(offset) || Some(*span) == declared);
+        let by_reference = || {
+            declared.and_then(|span| {
+                document.origins.iter().position(|origin| {
+                    origin.name.as_deref() == document.text.get(span.range()) && origin.site.span.start >= span.end
+                })
+            })
+        };
+        let wire = named.map(|named| named.2).or_else(by_reference)?;
+        let app = self.0.borrow();
+        let member = app.watched_member(document.graph.nodes[wire].location);
+        let carried = app.increment(wire).unwrap_or("nothing".into());
+        let now = member.map(|member| format!("In this step at {}: {carried}", document.graph.members[member].name));
+        Some(
+            [document.graph.nodes[wire].label.to_string(), document.describe_wire(wire)]
+                .into_iter()
+                .chain(now)
+                .collect(),
+        )
+    }
+
+    pub fn definition(&self, position: usize) -> Option<Vec<usize>> {
+        let document = self.current()?;
+        let declared = document
+            .definition(bytes(&document.text, position))
+            .filter(|span| span.range().end <= document.text.len())?;
+        Some(<[usize; 2]>::from(units(&document.text, declared)).into())
+    }
+
+    #[wasm_bindgen(js_name = nodeAt)]
+    pub fn node_at(&self, position: usize) -> Option<NodeId> {
+        self.current().and_then(|document| document.node_at(bytes(&document.text, position)))
+    }
+
+    #[wasm_bindgen(js_name = rangeOf)]
+    pub fn range_of(&self, node: NodeId) -> Option<Vec<usize>> {
+        let document = self.current()?;
+        Some(<[usize; 2]>::from(units(&document.text, document.graph.nodes.get(node)?.span)).into())
+    }
+}

@@ -1,0 +1,25 @@
+//! The worker: it serves one request at a time. To stop it, the page ends it.
+
+use js_sys::Uint8Array;
+use lockstep_view::jobs::{Reply, Request};
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(reply: Reply) {
+    let bytes = postcard::to_stdvec(&reply).expect("a reply is plain data");
+    scope().post_message(&Uint8Array::from(&bytes[..])).expect("bytes can be posted");
+}
+
+fn main() {
+    let listener = Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| {
+        let request: Request =
+            postcard::from_bytes(&Uint8Array::new(&event.data()).to_vec()).expect("the page is of this build");
+        request.serve(&mut post);
+    });
+    scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
+    post(Reply::Ready);
+}

@@ -1,0 +1,74 @@
+//! `cargo xtask`: every chore installs what it needs first.
+
+mod package;
+mod seal;
+mod tools;
+
+use anyhow::{Result, bail};
+use std::path::Path;
+use xshell::{Shell, cmd};
+
+const WASM: &str = "wasm32-unknown-unknown";
+
+const USAGE: &str = "usage: cargo xtask CHORE
+
+  serve [TRUNK FLAGS]   build the playground, and serve it at http://127.0.0.1:8080
+  test                  run every lint and every test
+  site [FOLDER]         write the static site, by default to dist
+  npm                   pack the JavaScript package into target/npm
+  bench [PART]          measure: engine, search or browser, or else all three";
+
+fn main() -> Result<()> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let (shell, called_from) = (Shell::new()?, std::env::current_dir()?);
+    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?);
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["serve", ref flags @ ..] => {
+            tools::for_the_site(&shell)?;
+            Ok(cmd!(shell, "trunk serve {flags...}").run()?)
+        }
+        ["test"] => test(&shell),
+        ["site"] => site(&shell),
+        ["site", folder] => site(&shell).and_then(|()| seal::copy_site(&shell, &called_from.join(folder))),
+        ["npm"] => tools::for_the_site(&shell).and_then(|()| package::pack(&shell)),
+        ["bench"] => ["engine", "search", "browser"].into_iter().try_for_each(|part| bench(&shell, part)),
+        ["bench", part] => bench(&shell, part),
+        // Trunk's last hook.
+        ["seal"] => seal::seal(&shell),
+        _ => bail!(USAGE),
+    }
+}
+
+fn site(shell: &Shell) -> Result<()> {
+    tools::for_the_site(shell)?;
+    Ok(cmd!(shell, "trunk build").run()?)
+}
+
+fn test(shell: &Shell) -> Result<()> {
+    tools::for_the_site(shell)?;
+    tools::browser(shell)?;
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    cmd!(shell, "cargo clippy --locked --workspace --all-targets --all-features -- --deny warnings").run()?;
+    cmd!(
+        shell,
+        "cargo clippy --locked --target {WASM} --all-targets -p lockstep-web -p lockstep-bindings -- --deny warnings"
+    )
+    .run()?;
+    cmd!(shell, "npm run lint").run()?;
+    cmd!(shell, "cargo test --locked --workspace --exclude lockstep-web --exclude lockstep-bindings --exclude lockstep-fuzz --no-fail-fast").run()?;
+    cmd!(shell, "trunk build").run()?;
+    package::pack(shell)?;
+    Ok(cmd!(shell, "npm test").run()?)
+}
+
+fn bench(shell: &Shell, part: &str) -> Result<()> {
+    match part {
+        "engine" | "search" => Ok(cmd!(shell, "cargo run --release -p lockstep-bench --bin {part}").run()?),
+        "browser" => {
+            site(shell)?;
+            tools::browser(shell)?;
+            Ok(cmd!(shell, "node tests/bench/browser.js").run()?)
+        }
+        _ => bail!(USAGE),
+    }
+}

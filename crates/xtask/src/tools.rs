@@ -1,0 +1,115 @@
+//! Finds or installs the tools: first what is there, then rustup, then micromamba.
+//! They are kept in a cache outside the checkout, so that a fresh clone does not build them again.
+
+use crate::WASM;
+use anyhow::{Context, Result, bail};
+use std::path::{Path, PathBuf};
+use xshell::{Cmd, Shell, cmd};
+
+const CONDA_PACKAGES: [&str; 4] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "trunk", "binaryen"];
+
+fn works(command: Cmd) -> bool {
+    command.quiet().ignore_stdout().ignore_stderr().run().is_ok()
+}
+
+fn cache(shell: &Shell) -> Result<PathBuf> {
+    let home = || Some(std::env::home_dir()?.join(".cache"));
+    Ok(shell
+        .var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .or_else(home)
+        .context("there is no home folder for the tools")?
+        .join("lockstep"))
+}
+
+fn put_on_path(shell: &Shell, root: &Path) -> Result<()> {
+    let path = shell.var_os("PATH").unwrap_or_default();
+    shell.set_var("PATH", std::env::join_paths([root.join("bin")].into_iter().chain(std::env::split_paths(&path)))?);
+    Ok(())
+}
+
+fn has_toolchain(shell: &Shell) -> bool {
+    let libraries = cmd!(shell, "rustc --print target-libdir --target {WASM}").quiet().read();
+    libraries.is_ok_and(|folder| shell.path_exists(folder))
+        && works(cmd!(shell, "cargo clippy -V"))
+        && works(cmd!(shell, "cargo fmt --version"))
+}
+
+fn toolchain(shell: &Shell, cache: &Path) -> Result<()> {
+    let conda = cache.join("conda");
+    let by_rustup =
+        || works(cmd!(shell, "rustup target add {WASM}")) && works(cmd!(shell, "rustup component add clippy rustfmt"));
+    let has_rust = has_toolchain(shell) || (!conda.exists() && by_rustup() && has_toolchain(shell));
+    put_on_path(shell, &cache.join("trunk"))?;
+    if has_rust && works(cmd!(shell, "trunk --version")) {
+        return Ok(());
+    } else if has_rust && !conda.exists() {
+        let root = cache.join("trunk");
+        return Ok(cmd!(shell, "cargo install trunk --locked --root {root}").run()?);
+    }
+    put_on_path(shell, &conda)?;
+    if !(has_toolchain(shell) && works(cmd!(shell, "trunk --version"))) {
+        cmd!(shell, "micromamba create --yes --quiet --prefix {conda} --channel conda-forge {CONDA_PACKAGES...}")
+            .run()
+            .with_context(|| {
+                format!("Rust for {WASM} is missing. Run `rustup target add {WASM}`, or put micromamba on PATH")
+            })?;
+    }
+    Ok(())
+}
+
+pub fn for_the_site(shell: &Shell) -> Result<()> {
+    let cache = cache(shell)?;
+    toolchain(shell, &cache)?;
+
+    // The tool must be of exactly the library's version.
+    let lock = shell.read_file("Cargo.lock")?;
+    let version = lock
+        .lines()
+        .skip_while(|line| *line != "name = \"wasm-bindgen\"")
+        .nth(1)
+        .and_then(|line| line.split('"').nth(1));
+    let version = version.context("Cargo.lock does not name wasm-bindgen")?;
+    let root = cache.join(format!("wasm-bindgen-{version}"));
+    put_on_path(shell, &root)?;
+    if !cmd!(shell, "wasm-bindgen --version").quiet().read().is_ok_and(|found| found.split(' ').nth(1) == Some(version))
+    {
+        cmd!(shell, "cargo install wasm-bindgen-cli --version {version} --bin wasm-bindgen --root {root}").run()?;
+    }
+
+    cmd!(shell, "cargo fetch --locked").run()?;
+    // Where wasm-opt is missing, Trunk downloads it.
+    shell.set_var("TRUNK_OFFLINE", works(cmd!(shell, "wasm-opt --version")).to_string());
+    shell.set_var("TRUNK_SKIP_VERSION_CHECK", "true");
+    // Trunk takes only `true` and `false` here.
+    if shell.var_os("NO_COLOR").is_some() {
+        shell.set_var("NO_COLOR", "true");
+    }
+    let (wanted, installed) = (shell.read_file("package-lock.json")?, "node_modules/.installed-lock");
+    if !shell.read_file(installed).is_ok_and(|lock| lock == wanted) {
+        cmd!(shell, "npm ci --no-audit --no-fund").run().context("the page needs Node 20 or later, with npm")?;
+        shell.write_file(installed, wanted)?;
+    }
+    Ok(())
+}
+
+/// Sets `CHROMIUM` for the tests, unless Playwright's own download is to be used.
+pub fn browser(shell: &Shell) -> Result<()> {
+    let find = || {
+        let path = shell.var_os("PATH").unwrap_or_default();
+        let candidates = std::env::split_paths(&path)
+            .flat_map(|folder| ["chromium", "chromium-browser", "google-chrome"].map(|name| folder.join(name)));
+        shell.var_os("CHROMIUM").map(PathBuf::from).or_else(|| candidates.into_iter().find(|program| program.is_file()))
+    };
+    if find().is_none() && works(cmd!(shell, "apt-get update")) {
+        cmd!(shell, "apt-get install --yes --quiet --no-install-recommends chromium fonts-dejavu-core")
+            .env("DEBIAN_FRONTEND", "noninteractive")
+            .run()?;
+    }
+    match find() {
+        Some(program) => shell.set_var("CHROMIUM", program),
+        None if cmd!(shell, "npx playwright install chromium").run().is_ok() => {}
+        None => bail!("the browser tests need Chromium: install it, or set CHROMIUM to its path"),
+    }
+    Ok(())
+}

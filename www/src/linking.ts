@@ -1,0 +1,37 @@
+// Ties the panes together. It changes attributes alone, so hovering never makes the wasm draw.
+import type { Editor } from "./editor";
+
+export function linkHovering(editor: Editor): void {
+  let litSelector = "";
+  const light = (node: string | undefined, message: string | undefined): void => {
+    const selectors = [node && `[data-node~="${node}"]`, message && `[data-message="${message}"]`];
+    const selector = selectors.filter(Boolean).join(",");
+    if (selector === litSelector) return;
+    litSelector = selector;
+    document.querySelectorAll("[data-lit]").forEach((lit) => lit.removeAttribute("data-lit"));
+    if (selector) document.querySelectorAll(selector).forEach((same) => same.setAttribute("data-lit", ""));
+    editor.light(node === undefined ? undefined : Number(node));
+  };
+  const follow = (event: PointerEvent | FocusEvent): void => {
+    if (!(event.target instanceof Element)) return;
+    const target = event.target;
+    const mark = (name: string): string | undefined => target.closest(`[${name}]`)?.getAttribute(name)?.split(" ")[0];
+    const inText = event instanceof PointerEvent && target.closest(".cm-content") ? editor.nodeAt(event) : undefined;
+    light(inText?.toString() ?? mark("data-node"), mark("data-message"));
+  };
+  document.addEventListener("pointermove", follow);
+  // An editor that is being updated may move the focus, and cannot be told anything until that is over.
+  document.addEventListener("focusin", (event) => queueMicrotask(() => follow(event)));
+}
+
+export function flyMessages(): void {
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  const flights = [...document.querySelectorAll<HTMLElement>(".message[data-from]")].slice(0, 24).map((chip) => {
+    const sender = document.getElementById(`card-${chip.dataset.from}`) ?? chip;
+    return { chip, from: sender.getBoundingClientRect(), to: chip.getBoundingClientRect() };
+  });
+  for (const { chip, from, to } of flights) {
+    const translate = `${from.left + from.width / 2 - to.left}px ${from.top + from.height / 2 - to.top}px`;
+    chip.animate([{ translate, scale: 1.3 }, { translate: "0 0", scale: 1 }], { duration: 420, easing: "ease-in-out" });
+  }
+}

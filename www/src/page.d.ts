@@ -1,0 +1,2 @@
+/** wasm-bindgen's loader. Trunk puts it beside the bundle. */
+export default function start(): Promise<unknown>;

@@ -1,0 +1,22 @@
+const KEY = "lockstep/theme";
+const root = document.documentElement;
+
+/** Blocked storage throws. The theme then lasts until the page is closed. */
+function withStorage(use: (storage: Storage) => void): void {
+  try {
+    use(localStorage);
+  } catch {
+    return;
+  }
+}
+
+export function restoreTheme(): void {
+  withStorage((storage) => (root.style.colorScheme = storage.getItem(KEY) ?? ""));
+}
+
+export function switchTheme(): void {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const next = (root.style.colorScheme || system) === "dark" ? "light" : "dark";
+  root.style.colorScheme = next === system ? "" : next;
+  withStorage((storage) => storage.setItem(KEY, root.style.colorScheme));
+}
