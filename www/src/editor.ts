@@ -9,7 +9,6 @@ import {
 import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } from "@codemirror/commands";
 import { bracketMatching, indentUnit } from "@codemirror/language";
 import { type Diagnostic, nextDiagnostic, setDiagnostics } from "@codemirror/lint";
-import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, type Tooltip, hoverTooltip, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import type { Assistant } from "./assistant";
@@ -139,7 +138,6 @@ export class Editor {
         { key: "Tab", run: (view) => (selectedCompletion(view.state) !== null || moveCompletionSelection(true)(view)) && acceptCompletion(view) },
         ...defaultKeymap,
         ...historyKeymap,
-        ...searchKeymap,
       ]),
       EditorView.domEventHandlers({
         mousedown: (click, view) => (click.ctrlKey || click.metaKey) && this.goToDefinition(view.posAtCoords(click)),

@@ -24,7 +24,21 @@ export function linkHovering(editor: Editor): void {
   document.addEventListener("focusin", (event) => queueMicrotask(() => follow(event)));
 }
 
-export function flyMessages(): void {
+/** Scrolls one pane, and never the page, to a part whose top is out of sight. */
+function bringIntoPane(part: Element | null | undefined): void {
+  const pane = part?.closest(".scroller");
+  if (!part || !pane) return;
+  const [inner, outer] = [part.getBoundingClientRect(), pane.getBoundingClientRect()];
+  // A card that the user is working on stays where it is.
+  const isInUse = part.matches(":hover, :focus-within");
+  if (!isInUse && (inner.top < outer.top || inner.bottom > outer.bottom)) {
+    pane.scrollTop += Math.min(inner.top - outer.top - 8, Math.abs(inner.bottom - outer.bottom) + 8);
+  }
+}
+
+export function showStep(): void {
+  bringIntoPane(document.querySelector(".card.ran:focus-within") ?? document.querySelector(".card.ran"));
+  bringIntoPane(document.querySelector(".tables .active")?.closest(".section"));
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const flights = [...document.querySelectorAll<HTMLElement>(".message[data-from]")].slice(0, 24).map((chip) => {
     const sender = document.getElementById(`card-${chip.dataset.from}`) ?? chip;

@@ -3,7 +3,7 @@ import type { Assistant } from "./assistant";
 import { showCrash } from "./crash";
 import { download, focus } from "./dom";
 import { Editor } from "./editor";
-import { flyMessages, linkHovering } from "./linking";
+import { linkHovering, showStep } from "./linking";
 import start from "./page.js";
 import { restoreTheme, switchTheme } from "./theme";
 
@@ -37,8 +37,8 @@ const lockstepHost = {
   },
   crash,
   download,
-  flyMessages,
   focus,
+  showStep,
   switchTheme,
 };
 Object.assign(globalThis, { lockstepHost });

@@ -51,7 +51,9 @@ impl Layers {
                         near.iter().map(|other| self.spots[*other].x).sum::<f32>() / near.len() as f32
                     }
                 };
-                row.sort_by_cached_key(|index| wish(index) as i32);
+                let mut wishes: Vec<_> = row.iter().map(|index| (wish(index) as i32, *index)).collect();
+                lockstep_value::sort_by_key(&mut wishes, |wish| wish.0);
+                row.iter_mut().zip(wishes).for_each(|(index, wish)| *index = wish.1);
                 // A pull to the middle keeps separate chains from drifting apart.
                 self.pack(
                     row,

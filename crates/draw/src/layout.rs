@@ -74,7 +74,7 @@ impl Layout {
 /// Each block goes just below what it reads, and then as near to its first reader as it can.
 fn rows<'a>(blocks: &[Block], downward: impl Iterator<Item = &'a Edge>) -> Vec<usize> {
     let mut edges: Vec<_> = downward.collect();
-    edges.sort_by_key(|edge| blocks[edge.from].order);
+    lockstep_value::sort_by_key(&mut edges, |edge| blocks[edge.from].order);
     let mut rows = vec![0; blocks.len()];
     edges.iter().for_each(|edge| rows[edge.to] = rows[edge.to].max(rows[edge.from] + 1));
     for leaving in edges.chunk_by(|a, b| a.from == b.from).rev() {

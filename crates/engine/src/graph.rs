@@ -149,7 +149,7 @@ impl Graph {
         let forward =
             parts.nodes.iter().enumerate().flat_map(|(id, node)| node.inputs.iter().filter(move |at| **at >= id));
         let mut knots: Vec<_> = forward.copied().collect();
-        knots.sort_unstable();
+        lockstep_value::sort_by(&mut knots, usize::cmp);
         knots.dedup();
 
         let mut names = HashMap::<Name, [Option<usize>; 4]>::default();

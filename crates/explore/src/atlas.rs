@@ -16,7 +16,6 @@ pub struct Atlas {
 pub struct Place {
     /// The state before it on a shortest run, and the step from there.
     pub arrival: Option<(usize, Step)>,
-    pub depth: usize,
     pub is_settled: bool,
     /// An `always` property is false here, or a `finally` one and the state is settled.
     pub is_bad: bool,
@@ -32,7 +31,7 @@ impl Atlas {
         let options = Options { moves, reduce: false, ..Options::default() };
         let (mut space, root) = Space::new(&mut World::processes_only(graph).ok()?, &graph.judged_outputs(), &options);
         let (mut rows, mut edges) = (Table::from_iter([root]), Vec::new());
-        let mut states = vec![Place { arrival: None, depth: 0, is_settled: false, is_bad: false }];
+        let mut states = vec![Place { arrival: None, is_settled: false, is_bad: false }];
         for at in 0.. {
             let Some(row) = rows.get_index(at).cloned() else { break };
             let is_costly =
@@ -58,12 +57,7 @@ impl Atlas {
                 edges.push((at, to));
                 if is_new {
                     let step = Choice::of(member, &space.stimuli[edge.stimulus as usize]).step(graph);
-                    states.push(Place {
-                        arrival: Some((at, step)),
-                        depth: states[at].depth + 1,
-                        is_settled: false,
-                        is_bad: false,
-                    });
+                    states.push(Place { arrival: Some((at, step)), is_settled: false, is_bad: false });
                 }
             }
         }

@@ -2,14 +2,13 @@
 
 use fastrand::Rng;
 use lockstep_engine::{Clause, Name, Pace, Step, World};
-use std::collections::BTreeSet;
 
 /// What random steps leave alone. Both go by name, so that they outlive an edit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Restrictions {
-    pub paused: BTreeSet<Name>,
+    pub paused: Vec<Name>,
     /// Receivers, each with one of its channels.
-    pub held: BTreeSet<(Name, String)>,
+    pub held: Vec<(Name, String)>,
 }
 
 impl Restrictions {

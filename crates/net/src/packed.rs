@@ -66,12 +66,9 @@ impl Packed {
                 Token::Str(text) => Value::string(text),
                 Token::Tuple(count) => Value::tuple(take(count)?),
                 Token::List(count) => Value::list_of(take(count)?),
-                Token::Set(count) => Value::set(take(count)?.into_iter().collect()),
+                Token::Set(count) => Value::set(take(count)?),
                 Token::Dict(count) => Value::dict(
-                    take(count.saturating_mul(2))?
-                        .chunks(2)
-                        .map(|entry| (entry[0].clone(), entry[1].clone()))
-                        .collect(),
+                    take(count.saturating_mul(2))?.chunks(2).map(|entry| (entry[0].clone(), entry[1].clone())),
                 ),
                 Token::Record(names) => {
                     Value::record(names.iter().map(|name| name.as_str().into()).zip(take(names.len())?).collect())

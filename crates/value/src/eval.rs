@@ -214,7 +214,7 @@ impl Eval {
             Constructor::Tag(name) => Value::tag(name.clone(), items),
             Constructor::Set => {
                 items.iter().try_for_each(|item| self.budget.traverse(item))?;
-                Value::set(items.into_iter().collect())
+                Value::set(items)
             }
             Constructor::Dict => {
                 let mut dict = Value::empty_dict();

@@ -10,6 +10,7 @@ mod operators;
 mod pattern;
 mod print;
 mod shared;
+mod sorting;
 mod update;
 mod value;
 
@@ -19,4 +20,5 @@ pub use fault::{Fault, Outcome, Span};
 pub use methods::Method;
 pub use print::{abridged, plural};
 pub use shared::Shared;
+pub use sorting::{sort_by, sort_by_key};
 pub use value::{Items, Name, Record, Tag, Value};

@@ -172,7 +172,7 @@ impl Eval {
             _ => {
                 let mut items: Items = elements.collect();
                 if method == Sort {
-                    items.sort();
+                    crate::sort_by(&mut items, Value::cmp);
                 }
                 items
             }

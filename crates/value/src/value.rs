@@ -65,8 +65,8 @@ pub struct Tag {
 static SOME: LazyLock<Name> = LazyLock::new(|| "Some".into());
 static NONE: LazyLock<Value> = LazyLock::new(|| Value::tag("None".into(), Items::new()));
 static EMPTY_LIST: LazyLock<Value> = LazyLock::new(|| Value::List(Shared::new(Measure::around([]), Items::new())));
-static EMPTY_SET: LazyLock<Value> = LazyLock::new(|| Value::set(BTreeSet::new()));
-static EMPTY_DICT: LazyLock<Value> = LazyLock::new(|| Value::dict(BTreeMap::new()));
+static EMPTY_SET: LazyLock<Value> = LazyLock::new(|| Value::set([]));
+static EMPTY_DICT: LazyLock<Value> = LazyLock::new(|| Value::dict([]));
 
 impl Value {
     pub fn empty_set() -> Self {
@@ -97,16 +97,27 @@ impl Value {
         if items.is_empty() { EMPTY_LIST.clone() } else { Self::List(Shared::new(Measure::around(&items), items)) }
     }
 
-    pub fn set(items: BTreeSet<Self>) -> Self {
+    // These two extend and do not collect, which would bring two more sorts into the page.
+    pub fn set(given: impl IntoIterator<Item = Self>) -> Self {
+        let mut items = BTreeSet::new();
+        items.extend(given);
         Self::Set(Shared::new(Measure::around(&items), items))
     }
 
-    pub fn dict(entries: BTreeMap<Self, Self>) -> Self {
+    /// Of two entries with one key, the later counts.
+    pub fn dict(given: impl IntoIterator<Item = (Self, Self)>) -> Self {
+        let mut entries = BTreeMap::new();
+        entries.extend(given);
         Self::Dict(Shared::new(Measure::around(entries.keys().chain(entries.values())), entries))
     }
 
-    pub fn record(fields: BTreeMap<Name, Self>) -> Self {
-        Self::sorted_record(fields.keys().cloned().collect(), fields.into_values().collect())
+    /// Of two fields with one name, the later counts.
+    pub fn record(mut fields: Vec<(Name, Self)>) -> Self {
+        fields.reverse();
+        crate::sort_by(&mut fields, |a, b| a.0.cmp(&b.0));
+        fields.dedup_by(|a, b| a.0 == b.0);
+        let (names, values): (Vec<_>, _) = fields.into_iter().unzip();
+        Self::sorted_record(names.into(), values)
     }
 
     pub(crate) fn sorted_record(names: Arc<[Name]>, values: Vec<Self>) -> Self {

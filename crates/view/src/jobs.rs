@@ -5,8 +5,10 @@ use crate::saved::{print_settings, read_settings, read_steps};
 use crate::summary::Summary;
 use lockstep_engine::{Step, Value, WholeRun, World};
 use lockstep_explore::profile::{Profile, Workload};
-use lockstep_explore::{Moves, Options, Report, Simulation, search, simulate};
+use lockstep_explore::{Atlas, Moves, Options, Report, Simulation, search, simulate};
 use lockstep_lang::{Document, Settings, compile};
+use lockstep_net::recording::Replay;
+use lockstep_value::plural;
 use serde::{Deserialize, Serialize};
 
 /// A wasm instance has at most 4 GiB, and a phone far less.
@@ -29,6 +31,10 @@ pub enum Job {
     Profile { random: Option<usize>, scale: Option<(String, Vec<usize>)> },
     /// Checks the whole-run law on the request's steps.
     WholeRun,
+    /// The state graph, if it is small, and the way that the request's steps take through it.
+    Chart(Moves),
+    /// Replays a recording, which brings its own text.
+    Replay(Vec<u8>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,7 +73,42 @@ pub enum Reply {
     Profiled(Profile, Vec<(usize, usize)>),
     /// The steps checked, and where the denotation differs.
     Denoted(usize, Option<String>),
+    Charted(Option<Chart>),
+    /// The run that a recording induces, and how it compared.
+    Replayed(Request, String),
     Failed(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Chart {
+    /// In order of depth.
+    pub states: Vec<Charted>,
+    pub edges: Vec<(usize, usize)>,
+    /// The state after each number of steps. Values that the user typed may lead off the map.
+    pub way: Vec<Option<usize>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Charted {
+    /// A shortest run to it.
+    pub run: Vec<String>,
+    pub is_settled: bool,
+    pub is_bad: bool,
+}
+
+impl Chart {
+    fn new(document: &Document, moves: Moves, steps: &[Step]) -> Option<Self> {
+        let (mut atlas, mut world) =
+            (Atlas::new(&document.graph, moves)?, World::processes_only(&document.graph).ok()?);
+        let mut way = vec![atlas.locate(&mut world)];
+        way.extend(steps.iter().map_while(|step| world.step(step).ok().map(|()| atlas.locate(&mut world))));
+        let states = atlas.states.iter().enumerate().map(|(index, state)| Charted {
+            run: atlas.run_to(index).iter().map(Step::to_string).collect(),
+            is_settled: state.is_settled,
+            is_bad: state.is_bad,
+        });
+        Some(Self { states: states.collect(), edges: atlas.edges, way })
+    }
 }
 
 impl Question {
@@ -106,12 +147,12 @@ impl Question {
 impl Request {
     /// A job on the last good text, and the first `steps` of the current branch.
     pub fn new(session: &Session, steps: usize, job: Job) -> Self {
-        Self {
-            text: session.document.text.clone(),
-            settings: print_settings(&session.document.settings()),
-            steps: session.timeline.steps().iter().take(steps).map(Step::to_string).collect(),
-            job,
-        }
+        Self::of(&session.document, &session.timeline.steps()[..steps.min(session.length())], job)
+    }
+
+    fn of(document: &Document, steps: &[Step], job: Job) -> Self {
+        let (settings, steps) = (print_settings(&document.settings()), steps.iter().map(Step::to_string).collect());
+        Self { text: document.text.clone(), settings, steps, job }
     }
 
     pub fn serve(&self, reply: &mut dyn FnMut(Reply)) {
@@ -151,6 +192,8 @@ impl Request {
                 };
                 Ok(Reply::Profiled(profile, points))
             }
+            Job::Chart(moves) => Ok(Reply::Charted(Chart::new(&document, *moves, &steps))),
+            Job::Replay(bytes) => replay(bytes),
             Job::WholeRun => {
                 let mut world = World::processes_only(graph).map_err(|failure| failure.fault.message)?;
                 let mut run = WholeRun::new(graph);
@@ -164,4 +207,16 @@ impl Request {
             }
         }
     }
+}
+
+fn replay(bytes: &[u8]) -> Result<Reply, String> {
+    let mut replay = Replay::open(bytes)?;
+    while replay.advance() {}
+    let Replay { document, steps, cut, mismatch, .. } = replay;
+    let (count, cut) = (plural(steps.len(), "step"), cut.map_or(String::new(), |cut| format!(" But {cut}.")));
+    let verdict = match mismatch {
+        Some(mismatch) => format!("The real run and the lock-step machine part at {mismatch}."),
+        None => format!("Replayed {count}: every member's real outputs are those of the lock-step machine.{cut}"),
+    };
+    Ok(Reply::Replayed(Request::of(&document, &steps, Job::WholeRun), verdict))
 }

@@ -1,6 +1,6 @@
 use lockstep_engine::{Clause, Pace, Step, Value, World};
 use lockstep_explore::Restrictions;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// What the user has chosen on a member's card for its next step.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,7 +11,7 @@ pub struct Pick {
     pub feeds: BTreeMap<usize, usize>,
     /// Typed values, each with its input.
     pub values: Vec<(usize, Value)>,
-    pub pulses: BTreeSet<usize>,
+    pub pulses: Vec<usize>,
     pub clock: Option<i64>,
 }
 

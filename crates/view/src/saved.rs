@@ -14,7 +14,7 @@ pub struct Saved {
     pub name: String,
     pub title: Option<String>,
     /// Milliseconds since 1970. It also tells whether another tab has written since.
-    pub saved_at: f64,
+    pub saved_at: u64,
     pub text: String,
     pub branches: Vec<SavedBranch>,
     pub current: usize,
@@ -41,7 +41,7 @@ pub fn read_steps(printed: &[String]) -> Result<Vec<Step>, String> {
 }
 
 impl Saved {
-    pub fn of(session: &Session, name: String, saved_at: f64) -> Self {
+    pub fn of(session: &Session, name: String, saved_at: u64) -> Self {
         let print = |Branch { name, steps, settings }: &Branch| SavedBranch {
             name: name.clone(),
             settings: print_settings(settings),

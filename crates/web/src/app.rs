@@ -13,14 +13,13 @@ use lockstep_engine::{Graph, World};
 use lockstep_lang::{Diagnostic, Document};
 use lockstep_view::cards::Card;
 use lockstep_view::{Detail, Judgement, Session, Standing, busy_member, judgements};
-use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Duration;
 use yew::html::Scope;
 use yew::prelude::*;
 
 /// How long a replay may run before the browser gets a turn.
-pub const SLICE: Duration = Duration::from_millis(12);
+const SLICE: Duration = Duration::from_millis(12);
 const TOAST_MS: u32 = 9_000;
 
 pub type Change = Box<dyn FnOnce(&mut App)>;
@@ -70,7 +69,7 @@ pub struct App {
     pub dialog: Option<Dialog>,
     pub toast: Option<Toast>,
     /// The keys of the lists that the user has unfolded.
-    pub unfolded: BTreeSet<String>,
+    pub unfolded: Vec<String>,
     /// What gets the focus after the next drawing, and whether only if nothing has it.
     pub focus: Option<(String, bool)>,
     pub has_stepped: bool,
@@ -94,7 +93,7 @@ impl App {
             guide: Guide::default(),
             dialog: None,
             toast: None,
-            unfolded: BTreeSet::new(),
+            unfolded: Vec::new(),
             focus: None,
             has_stepped: false,
             marked: Vec::new(),
@@ -157,7 +156,7 @@ impl App {
     }
 
     pub fn is_unfolded(&self, key: &str) -> bool {
-        self.unfolded.contains(key)
+        self.unfolded.iter().any(|known| known == key)
     }
 
     pub fn on_unfold(&self, key: String) -> Callback<MouseEvent> {
@@ -215,8 +214,9 @@ impl App {
     }
 }
 
-pub fn flip<T: Ord>(set: &mut BTreeSet<T>, item: T) {
-    if !set.remove(&item) {
-        set.insert(item);
+pub fn flip<T: PartialEq>(set: &mut Vec<T>, item: T) {
+    match set.iter().position(|known| *known == item) {
+        Some(index) => drop(set.remove(index)),
+        None => set.push(item),
     }
 }

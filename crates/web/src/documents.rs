@@ -2,15 +2,17 @@
 //!
 //! A link or an example keeps its own address until it is changed. It then becomes a stored document, `#d=ID`.
 
-use crate::app::{App, SLICE};
+use crate::app::App;
+use crate::errand::Errand;
 use crate::{host, storage};
 use gloo::file::callbacks::{FileReader, read_as_bytes};
 use gloo::timers::callback::Timeout;
 use gloo::utils::{history, window};
 use lockstep_lang::{Link, gallery, source};
-use lockstep_net::recording::{self, Replay};
-use lockstep_view::saved::Saved;
-use lockstep_view::{Branch, Session};
+use lockstep_net::recording;
+use lockstep_view::Session;
+use lockstep_view::jobs::{Job, Reply, Request};
+use lockstep_view::saved::{Saved, read_settings, read_steps};
 use wasm_bindgen::JsValue;
 
 const SAVE_AFTER_MS: u32 = 250;
@@ -25,11 +27,11 @@ pub struct Paper {
     /// Why it could not be saved.
     pub trouble: Option<&'static str>,
     /// That of the stored version which this one grew from.
-    saved_at: f64,
+    saved_at: u64,
     is_unsaved: bool,
     saving: Option<Timeout>,
     reading: Option<FileReader>,
-    replaying: Option<Timeout>,
+    replaying: Option<Errand>,
 }
 
 pub fn base_address() -> String {
@@ -83,8 +85,11 @@ impl App {
             self.warn("Another tab has changed this document, so yours is now a copy. Both are under Files.");
         }
         let id = self.paper.id.get_or_insert_with(storage::fresh_id).clone();
-        let saved =
-            Saved::of(&self.session, self.paper.name.clone(), js_sys::Date::now().max(self.paper.saved_at + 1.0));
+        let saved = Saved::of(
+            &self.session,
+            self.paper.name.clone(),
+            (js_sys::Date::now() as u64).max(self.paper.saved_at + 1),
+        );
         self.paper.trouble = storage::write(&storage::key_of(&id), &saved).err();
         if self.paper.trouble.is_none() {
             (self.paper.saved_at, self.paper.is_unsaved) = (saved.saved_at, false);
@@ -200,7 +205,11 @@ impl App {
 
     fn open_bytes(&mut self, bytes: &[u8]) -> Result<(), String> {
         if bytes.starts_with(recording::MAGIC) {
-            self.replay_recording(Box::new(Replay::open(bytes)?));
+            let request = Request::new(&self.session, 0, Job::Replay(bytes.into()));
+            self.tell("Replaying the recording…");
+            self.paper.replaying = Some(Errand::start(&self.post, &request, |app, reply| {
+                app.open_replayed(reply).unwrap_or_else(|why| app.warn(format!("Could not open the recording: {why}.")))
+            }));
         } else {
             self.adopt(Session::new(&source::decode(bytes)?, Vec::new()));
         }
@@ -214,24 +223,17 @@ impl App {
         self.work();
     }
 
-    fn replay_recording(&mut self, mut replay: Box<Replay>) {
-        let pause_at = js_sys::Date::now() + SLICE.as_millis() as f64;
-        while replay.advance() {
-            if js_sys::Date::now() > pause_at {
-                self.tell("Replaying the recording…");
-                self.paper.replaying = Some(self.post.after(0, |app| app.replay_recording(replay)));
-                return;
-            }
-        }
-        let Replay { document, steps, cut, mismatch, .. } = *replay;
-        let (count, settings) = (lockstep_value::plural(steps.len(), "step"), document.settings());
-        let mut session = Session::new(&document.text, settings.clone());
-        session.open_branch(Branch { name: "recording".into(), steps, settings }, usize::MAX);
-        self.adopt(session);
-        let cut = cut.map_or(String::new(), |cut| format!(" But {cut}."));
-        self.warn(match mismatch {
-            Some(mismatch) => format!("The real run and the lock-step machine part at {mismatch}."),
-            None => format!("Replayed {count}: every member's real outputs are those of the lock-step machine.{cut}"),
-        });
+    fn open_replayed(&mut self, reply: Reply) -> Result<(), String> {
+        self.paper.replaying = None;
+        let (run, verdict) = match reply {
+            Reply::Replayed(run, verdict) => (run, verdict),
+            Reply::Failed(why) => return Err(why),
+            _ => return Ok(()),
+        };
+        let (steps, settings) = (read_steps(&run.steps)?, read_settings(&run.settings)?);
+        self.adopt(Session::new(&run.text, settings.clone()));
+        self.load_steps("recording", steps, settings);
+        self.warn(verdict);
+        Ok(())
     }
 }

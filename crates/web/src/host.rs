@@ -18,9 +18,9 @@ extern "C" {
     pub fn reveal(from: usize, to: usize);
     pub fn undo();
     pub fn redo();
-    /// Moves each message that has just been sent from its sender's card to its queue.
-    #[wasm_bindgen(js_name = flyMessages)]
-    pub fn fly_messages();
+    /// Scrolls to who ran, and moves each new message from its sender's card to its queue.
+    #[wasm_bindgen(js_name = showStep)]
+    pub fn show_step();
     pub fn focus(selector: &str, only_if_lost: bool);
     /// Calls back with whether the browser allowed it.
     pub fn copy(text: &str, done: JsValue);

@@ -136,7 +136,7 @@ impl Component for Page {
             host::focus(&selector, only_if_lost);
         }
         if std::mem::take(&mut app.has_stepped) {
-            host::fly_messages();
+            host::show_step();
         }
     }
 }

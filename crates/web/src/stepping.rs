@@ -5,14 +5,13 @@ use gloo::timers::callback::Timeout;
 use lockstep_engine::{Clause, Pace, Step, Who};
 use lockstep_explore::{Restrictions, random_step};
 use lockstep_view::{Branch, Pick, Refused};
-use std::collections::BTreeMap;
 
 const PLAY_MS: u32 = 600;
 
 #[derive(Default)]
 pub struct Controls {
     /// By member.
-    pub picks: BTreeMap<usize, Pick>,
+    pub picks: Vec<Pick>,
     pub restrictions: Restrictions,
     /// Inputs and timers wait for Tick or Stutter, and do not step at once.
     pub is_composing: bool,
@@ -28,7 +27,8 @@ impl Controls {
     }
 
     pub fn pick(&mut self, member: usize) -> &mut Pick {
-        self.picks.entry(member).or_default()
+        self.picks.resize_with(self.picks.len().max(member + 1), Pick::default);
+        &mut self.picks[member]
     }
 }
 
@@ -60,7 +60,9 @@ impl App {
         add(self.controls.pick(member));
         if !self.controls.is_composing {
             self.run_member(member, Pace::Tick);
-            self.controls.picks.extend(self.controls.refused.is_some().then_some((member, before)));
+            if self.controls.refused.is_some() {
+                *self.controls.pick(member) = before;
+            }
         }
     }
 

@@ -51,11 +51,11 @@ fn test(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo clippy --locked --workspace --all-targets --all-features -- --deny warnings").run()?;
     cmd!(
         shell,
-        "cargo clippy --locked --target {WASM} --all-targets -p lockstep-web -p lockstep-bindings -- --deny warnings"
+        "cargo clippy --locked --target {WASM} --all-targets -p lockstep-web -p lockstep-worker -p lockstep-bindings -- --deny warnings"
     )
     .run()?;
     cmd!(shell, "npm run lint").run()?;
-    cmd!(shell, "cargo test --locked --workspace --exclude lockstep-web --exclude lockstep-bindings --exclude lockstep-fuzz --no-fail-fast").run()?;
+    cmd!(shell, "cargo test --locked --workspace --exclude lockstep-web --exclude lockstep-worker --exclude lockstep-bindings --exclude lockstep-fuzz --no-fail-fast").run()?;
     cmd!(shell, "trunk build").run()?;
     package::pack(shell)?;
     Ok(cmd!(shell, "npm test").run()?)

@@ -3,7 +3,6 @@
 use super::{Closure, Site};
 use crate::{Increment, PerMember, Shape};
 use lockstep_value::{Items, Outcome, Value};
-use std::collections::BTreeSet;
 use std::mem::take;
 
 #[derive(Debug)]
@@ -53,9 +52,12 @@ impl Pairing {
             Self::FilterIf => {}
             Self::Exclude => {
                 left.iter().chain(right).try_for_each(|item| site.eval.budget.traverse(item))?;
-                let excluded: BTreeSet<_> = right.iter().collect();
+                let mut excluded: Vec<_> = right.iter().collect();
+                lockstep_value::sort_by(&mut excluded, Ord::cmp);
                 for item in left {
-                    out.extend((!excluded.contains(site.split(item)?.0.unwrap_or(item))).then(|| item.clone()));
+                    out.extend(
+                        excluded.binary_search(&site.split(item)?.0.unwrap_or(item)).is_err().then(|| item.clone()),
+                    );
                 }
             }
             Self::Watermark(f) => {

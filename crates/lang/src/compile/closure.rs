@@ -367,7 +367,7 @@ impl<'a> Compiler<'a> {
         frame: &mut Frame<'_, 'a>,
     ) -> Checked<Code> {
         let mut sorted: Vec<_> = fields.iter().map(|(field, _)| field).collect();
-        sorted.sort_by_key(|field| &field.name);
+        lockstep_value::sort_by(&mut sorted, |a, b| a.name.cmp(&b.name));
         if let Some(pair) = sorted.windows(2).find(|pair| pair[0].name == pair[1].name) {
             return self.fail(pair[1].span, format!("the field `{}` is given twice", pair[1].name));
         }

@@ -64,7 +64,7 @@ pub fn compile(text: &str, settings: &[(Name, Value)]) -> Result<Document, Vec<D
     let mut compiler = Compiler { diagnostics, ..Compiler::default() };
     let document = compiler.document(&statements, settings);
     let mut diagnostics = compiler.diagnostics;
-    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    lockstep_value::sort_by_key(&mut diagnostics, |diagnostic| diagnostic.span.start);
     match document {
         Ok(document) => Ok(Document { text: text.into(), statements, warnings: diagnostics, ..document }),
         Err(Reported) => Err(diagnostics),

@@ -185,7 +185,7 @@ impl Document {
                 .flat_map(move |middle| ends.map(|end| format!("{start}{middle}{end}")))
         });
         let mut chains: Vec<_> = chains.filter(|chain| !chain.is_empty()).collect();
-        chains.sort_by_key(|chain| chain.matches('.').count());
+        lockstep_value::sort_by_key(&mut chains, |chain| chain.matches('.').count());
         chains
     }
 

@@ -93,8 +93,8 @@ impl<'a> Rewrite<'a> {
         let order = |(span, _): &(Span, String)| (span.start, span.start != span.end, std::cmp::Reverse(span.end));
         let mut changes = std::mem::take(&mut self.replacements);
         changes.extend(self.hoists.iter().map(|hoist| (hoist.span, hoist.name.clone())));
-        changes.sort_by_key(order);
-        self.hoists.sort_by_key(|hoist| hoist.span.end);
+        lockstep_value::sort_by_key(&mut changes, order);
+        lockstep_value::sort_by_key(&mut self.hoists, |hoist| hoist.span.end);
         let hoisted = |Hoist { span, statement, keyword, name }: &Hoist| {
             let start = self.document.statements[*statement].start;
             (Span::new(start, start), format!("{keyword} {name} = {}\n", self.render(*span, &changes, false)))
@@ -105,7 +105,7 @@ impl<'a> Rewrite<'a> {
             (Span::new(end, end), if end == 0 { format!("{statement}\n") } else { format!("\n{statement}") })
         }));
         changes.extend(insertions);
-        changes.sort_by_key(order);
+        lockstep_value::sort_by_key(&mut changes, order);
         self.render(Span::new(0, self.document.text.len()), &changes, true)
     }
 

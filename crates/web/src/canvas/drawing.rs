@@ -67,7 +67,7 @@ fn waiting(app: &App, edge: &Edge) -> Option<Html> {
     let queues = || app.world().machine.iter().flat_map(|machine| machine.channels[hop].iter().flatten());
     let (count, first) =
         (queues().map(|queue| queue.pending.len()).sum::<usize>(), queues().find_map(|queue| queue.pending.front())?);
-    let words = if count == 1 { format!("✉ {}", first.brief(8)) } else { format!("✉ {count}×") };
+    let words = if count == 1 { first.brief(6) } else { format!("{count}×") };
     Some(tag(
         "g",
         "",

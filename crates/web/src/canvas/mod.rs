@@ -15,7 +15,6 @@ use lockstep_draw::{Block, Layout};
 use lockstep_engine::{Name, NodeId, Value};
 use lockstep_lang::Document;
 use lockstep_lang::edit::{Edit, Edited, Refusal, Subject};
-use std::collections::BTreeSet;
 use yew::prelude::*;
 
 /// It goes by name, so that it outlives an edit.
@@ -33,7 +32,7 @@ pub struct Board {
     /// The member whose increments the wires show. With none, the one that ran last.
     pub watched: Option<usize>,
     /// The paths of the calls that are unfolded.
-    unfolded: BTreeSet<String>,
+    unfolded: Vec<String>,
     /// Tells the viewport when another document has been opened.
     opened_at: f64,
 }
@@ -46,13 +45,13 @@ impl Board {
             selection: None,
             refusal: None,
             watched: None,
-            unfolded: BTreeSet::new(),
+            unfolded: Vec::new(),
             opened_at: js_sys::Date::now(),
         }
     }
 
     pub fn arrange(&mut self, document: &Document) {
-        self.layout = Layout::new(document, &|path| self.unfolded.contains(path));
+        self.layout = Layout::new(document, &|path| self.unfolded.iter().any(|known| known == path));
         self.watched.take_if(|member| *member >= document.graph.members.len());
     }
 

@@ -73,7 +73,18 @@ pub struct Canvas {
 
 impl Canvas {
     fn camera(&self, app: &App) -> Camera {
-        self.camera.unwrap_or_else(|| Camera::fitting(&app.board.layout, self.size, READABLE))
+        self.camera.unwrap_or_else(|| {
+            let (layout, fitted) = (&app.board.layout, Camera::fitting(&app.board.layout, self.size, READABLE));
+            // If it is too wide, it shows the lane of the member that ran.
+            let lane = app
+                .world()
+                .moves
+                .first()
+                .and_then(|planned| layout.lanes.get(app.graph().members[planned.member].location));
+            let overflow = (f64::from(layout.width) * fitted.zoom + 2.0 * MARGIN - self.size.0).max(0.0);
+            let hidden = lane.map_or(0.0, |lane| f64::from(lane.x + lane.width / 2) * fitted.zoom - self.size.0 / 2.0);
+            fitted.moved((-hidden.clamp(0.0, overflow), 0.0))
+        })
     }
 
     fn point(&self, event: &MouseEvent) -> Point {

@@ -76,8 +76,8 @@ pub fn view(app: &App, files: &Files) -> Html {
     });
     let line = |(id, saved): &(String, Saved)| {
         let (is_open, [a, b, c]) = (app.paper.id.as_ref() == Some(id), [(); 3].map(|()| id.clone()));
-        let when =
-            js_sys::Date::new(&saved.saved_at.into()).to_locale_string("default", &wasm_bindgen::JsValue::UNDEFINED);
+        let when = js_sys::Date::new(&(saved.saved_at as f64).into())
+            .to_locale_string("default", &wasm_bindgen::JsValue::UNDEFINED);
         let steps = plural(saved.branches.iter().map(|branch| branch.steps.len()).sum(), "step");
         let parts = [
             field("Name", "bare grow", name_of(saved), app.with(move |app, name| app.rename_document(&a, name))),

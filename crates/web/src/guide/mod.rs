@@ -41,7 +41,7 @@ fn introduction(app: &App) -> Html {
     let next = match () {
         () if session.at() > 0 || app.graph().members.is_empty() => "",
         () if session.length() > 0 => "Press Play or Forward to go through this run.",
-        () if app.seen.suggested.is_some() => "Click the ringed button to take a step.",
+        () if app.seen.suggested.is_some() => "Click the highlighted button to take a step.",
         () => "Fire a timer, or press Tick.",
     };
     let words = session

@@ -1,35 +1,46 @@
 //! The state graph of a small space, by depth from left to right.
 
 use crate::app::App;
+use crate::errand::Errand;
 use crate::widgets::{circle, marked, path, svg_title, tag, text};
-use lockstep_explore::{Atlas, Moves};
-use lockstep_lang::Document;
 use lockstep_value::plural;
-use std::rc::Rc;
+use lockstep_view::jobs::{Chart, Job, Reply, Request};
+use lockstep_view::saved::read_steps;
 use web_sys::Element;
 use yew::prelude::*;
 
+/// No more steps than this are followed on the graph.
+const MAX_STEPS: usize = 1_000;
+
 #[derive(Default)]
 pub struct State {
-    drawn_for: Option<(Rc<Document>, Moves)>,
-    atlas: Option<Atlas>,
-    current: Option<usize>,
+    asked: Option<Request>,
+    errand: Option<Errand>,
+    chart: Option<Chart>,
 }
 
 impl App {
     pub(super) fn refresh_atlas(&mut self) {
-        let (document, moves) = (&self.session.document, self.panes.search.question.moves);
+        let request = Request::new(&self.session, MAX_STEPS, Job::Chart(self.panes.search.question.moves));
         let state = &mut self.panes.search.atlas;
-        if !state.drawn_for.as_ref().is_some_and(|drawn| Rc::ptr_eq(&drawn.0, document) && drawn.1 == moves) {
-            (state.drawn_for, state.atlas) = (Some((document.clone(), moves)), Atlas::new(&document.graph, moves));
+        let is_same_space = state.asked.as_ref().is_some_and(|asked| {
+            (&asked.text, &asked.settings, &asked.job) == (&request.text, &request.settings, &request.job)
+        });
+        let is_too_large = is_same_space && state.errand.is_none() && state.chart.is_none();
+        state.chart.take_if(|_| !is_same_space);
+        if !is_too_large && !self.session.is_replaying() && state.asked.as_ref() != Some(&request) {
+            state.errand = Some(Errand::start(&self.post, state.asked.insert(request), |app, reply| {
+                let state = &mut app.panes.search.atlas;
+                (state.errand, state.chart) = (None, if let Reply::Charted(chart) = reply { chart } else { None });
+            }));
         }
-        state.current = state.atlas.as_mut().and_then(|atlas| atlas.locate(&mut self.session.moment.now));
     }
 }
 
 pub fn view(app: &App) -> Html {
-    let State { atlas: Some(atlas), current, .. } = &app.panes.search.atlas else { return Html::default() };
-    let levels: Vec<_> = atlas.states.chunk_by(|a, b| a.depth == b.depth).map(<[_]>::len).collect();
+    let Some(atlas) = &app.panes.search.atlas.chart else { return Html::default() };
+    let current = atlas.way.get(app.session.at()).copied().flatten();
+    let levels: Vec<_> = atlas.states.chunk_by(|a, b| a.run.len() == b.run.len()).map(<[_]>::len).collect();
     let height = (levels.iter().max().unwrap_or(&1) * 13).max(170) as i32;
     let pitch = (520 / levels.len() as i32).max(height * 2 / levels.len() as i32).max(14);
     let place = |(depth, count): (usize, &usize)| {
@@ -38,7 +49,7 @@ pub fn view(app: &App) -> Html {
     };
     let spots: Vec<_> = levels.iter().enumerate().flat_map(place).collect();
     let lines = |leaves_current: bool| {
-        let edges = atlas.edges.iter().filter(|(from, _)| (Some(*from) == *current) == leaves_current);
+        let edges = atlas.edges.iter().filter(|(from, _)| (Some(*from) == current) == leaves_current);
         edges
             .map(|(from, to)| format!("M{} {}L{} {}", spots[*from].0, spots[*from].1, spots[*to].0, spots[*to].1))
             .collect()
@@ -49,7 +60,7 @@ pub fn view(app: &App) -> Html {
             (_, true) => ("state settled", " (settled)"),
             _ => ("state", ""),
         };
-        let arrival = state.arrival.as_ref().map_or("the start".into(), |(_, step)| format!("after {step}"));
+        let arrival = state.run.last().map_or("the start".into(), |step| format!("after {step}"));
         let dot = if state.is_bad {
             path(class, format!("M{x} {}l6 6-6 6-6-6z", y - 6))
         } else {
@@ -59,8 +70,10 @@ pub fn view(app: &App) -> Html {
     });
     let onclick = app.with(|app, click: MouseEvent| {
         let state = marked(click.target_dyn_into::<Element>().as_ref(), "data-state");
-        if let Some(steps) = state.zip(app.panes.search.atlas.atlas.as_ref()).map(|(state, atlas)| atlas.run_to(state))
-        {
+        let run = state
+            .zip(app.panes.search.atlas.chart.as_ref())
+            .and_then(|(state, chart)| read_steps(&chart.states.get(state)?.run).ok());
+        if let Some(steps) = run {
             app.load_steps("from the state graph", steps, app.document().settings());
         }
     });

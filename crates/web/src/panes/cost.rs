@@ -158,7 +158,7 @@ fn number(value: usize) -> Html {
 fn nodes(state: &State, measured: &Measured) -> Html {
     let (costs, nodes) = (&measured.profile.nodes, &measured.document.graph.nodes);
     let mut hottest: Vec<(u64, NodeId)> = costs.iter().map(|cost| !state.warmth(cost).to_bits()).zip(0..).collect();
-    hottest.sort_unstable();
+    lockstep_value::sort_by_key(&mut hottest, |rank| rank.0);
     let earlier = |id: NodeId| {
         let baseline = state.baseline.as_ref()?;
         Some(

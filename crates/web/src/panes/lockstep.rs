@@ -8,7 +8,7 @@ use lockstep_view::table::{Column, Entry, Row};
 use yew::prelude::*;
 
 /// A location with no more nodes than this shows them all.
-const FEW_ROWS: usize = 9;
+const FEW_ROWS: usize = 10;
 const MAX_ROWS: usize = 40;
 /// Rows times columns, when a table is unfolded.
 const MAX_ENTRIES: usize = 5_000;
@@ -74,7 +74,7 @@ fn section(app: &App, location: usize) -> Html {
         .filter(is_shown)
         .take(if is_whole { MAX_ENTRIES / columns.max(1) } else { MAX_ROWS })
         .collect();
-    let section = moment.section(location, &nodes, columns, Detail { letters: 120, ..Detail::SCREEN });
+    let section = moment.section(location, &nodes, columns, Detail { letters: 90, ..Detail::SCREEN });
     let dimmed = |column: &Column| if column.pace == "idle" { "idle" } else { "active" };
     let heading =
         |column: &Column| tag("th", dimmed(column), [Html::from(&*column.member), text("span", "pace", column.pace)]);

@@ -27,7 +27,7 @@ pub fn view(app: &App) -> Html {
     );
     let graph = app.graph();
     let cards = app.seen.cards.iter().map(|(member, card)| {
-        Member { app, member: *member, card, pick: app.controls.picks.get(member).cloned().unwrap_or_default() }.view()
+        Member { app, member: *member, card, pick: app.controls.picks.get(*member).cloned().unwrap_or_default() }.view()
     });
     let hidden =
         graph.locations.iter().enumerate().filter(|(index, location)| app.shown_members(*index).len() < location.size);
@@ -58,13 +58,9 @@ struct Member<'a> {
     pick: Pick,
 }
 
-fn line(node: usize, sort: &str, name: &str, content: impl IntoIterator<Item = Html>) -> Html {
-    of_node(
-        "div",
-        "line",
-        node,
-        [text("span", "sort", sort), text("span", "name", name), tag("span", "content", content)],
-    )
+fn line(node: usize, sort: &str, name: &str, content: Html, tool: Option<Html>) -> Html {
+    let parts = [text("span", "sort", sort), text("span", "name", name), tag("span", "content", [content])];
+    of_node("div", "line", node, parts.into_iter().chain(tool))
 }
 
 impl Member<'_> {
@@ -93,13 +89,14 @@ impl Member<'_> {
                 app.on_unfold(key),
             )
         });
-        let value = |sort: &str, named: &Named| line(named.node, sort, &named.name, [change(&named.change)]);
+        let value = |sort: &str, named: &Named| line(named.node, sort, &named.name, change(&named.change), None);
         let sends = card.sends.iter().map(|sent| {
             line(
                 sent.node,
                 "sent",
                 &sent.hop,
-                [text("code", "chip sent", &sent.value), Html::from(format!("to {}", sent.to))],
+                Html::from_iter([text("code", "chip sent", &sent.value), Html::from(format!("to {}", sent.to))]),
+                None,
             )
         });
         let more_sends = (card.send_count > card.sends.len())
@@ -177,7 +174,7 @@ impl Member<'_> {
             Some(self.is_held(queue)),
             app.on(move |app| flip(&mut app.controls.restrictions.held, held.clone())),
         );
-        line(queue.node, "queue", &queue.name, took.chain(waiting).chain(more).chain(empty).chain([hold]))
+        line(queue.node, "queue", &queue.name, took.chain(waiting).chain(more).chain(empty).collect(), Some(hold))
     }
 
     fn input(&self, place: usize, script: &Script) -> Html {
@@ -228,7 +225,8 @@ impl Member<'_> {
             script.node,
             "input",
             &script.name,
-            items.chain(rest.map(|rest: String| text("span", "aside", &rest))).chain(typed).chain([own]),
+            items.chain(rest.map(|rest: String| text("span", "aside", &rest))).chain(typed).collect(),
+            Some(own),
         )
     }
 
@@ -244,7 +242,8 @@ impl Member<'_> {
             alarm.node,
             "timer",
             &alarm.name,
-            [fire, text("span", "aside", &format!("{} of {} fired", alarm.fired, alarm.budget))],
+            Html::from_iter([fire, text("span", "aside", &format!("{} of {} fired", alarm.fired, alarm.budget))]),
+            None,
         )
     }
 
@@ -271,7 +270,8 @@ impl Member<'_> {
             [
                 text("span", "sort", "clock"),
                 text("span", "name", "time"),
-                tag("span", "content", [text("code", "", &shown), set]),
+                tag("span", "content", [text("code", "", &shown)]),
+                set,
             ],
         )
     }

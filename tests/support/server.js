@@ -1,0 +1,26 @@
+import { createServer } from "node:http";
+import { gzipSync } from "node:zlib";
+import { readFile } from "node:fs/promises";
+import { extname, join, normalize } from "node:path";
+
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
+const SUB_PATH = "/some/sub/path/";
+
+/** A plain file server for the built site, under a sub-path. `site.folder` may be changed while it runs. */
+export async function serve(folder = "dist") {
+  const packed = new Map();
+  const site = { folder, requests: [] };
+  const server = createServer(async (request, response) => {
+    const path = normalize(new URL(request.url, "http://host").pathname);
+    const file = join(site.folder, path.slice(SUB_PATH.length) || "index.html");
+    const bytes = path.startsWith(SUB_PATH) ? await readFile(file).catch(() => null) : null;
+    if (!bytes) return response.writeHead(404).end();
+    if (!packed.has(file)) packed.set(file, gzipSync(bytes));
+    site.requests.push({ file, bytes: packed.get(file).length });
+    response.writeHead(200, { "content-type": TYPES[extname(file)], "content-encoding": "gzip" }).end(packed.get(file));
+  });
+  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+  site.url = `http://127.0.0.1:${server.address().port}${SUB_PATH}`;
+  site.close = () => new Promise((closed) => server.close(closed).closeAllConnections());
+  return site;
+}
