@@ -1,15 +1,7 @@
-import {
-  type CompletionContext,
-  type CompletionResult,
-  acceptCompletion,
-  autocompletion,
-  moveCompletionSelection,
-  selectedCompletion,
-} from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } from "@codemirror/commands";
 import { bracketMatching, indentUnit } from "@codemirror/language";
 import { type Diagnostic, nextDiagnostic, setDiagnostics } from "@codemirror/lint";
-import { EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import { Compartment, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, type Tooltip, hoverTooltip, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import type { Assistant } from "./assistant";
 import { element } from "./dom";
@@ -28,6 +20,8 @@ const lit = StateField.define<DecorationSet>({
 /** The text and its undo history. Edits on the canvas come through here too, so there is one history. */
 export class Editor {
   private readonly view = new EditorView();
+  private readonly completing = new Compartment();
+  private completion?: Extension;
   private assistant?: Assistant;
   private pending?: number;
 
@@ -94,14 +88,9 @@ export class Editor {
     else queueMicrotask(tell);
   }
 
-  private complete(context: CompletionContext): CompletionResult | null {
-    const before = context.state.sliceDoc(Math.max(0, context.pos - 80), context.pos);
-    const word = /\p{XID_Continue}*$/u.exec(before)?.[0] ?? "";
-    const from = context.pos - word.length;
-    const isInvited = /([^.\d]\.|\b(take|feed|fire|at) )$/.test(before);
-    if (!word && !isInvited && !context.explicit) return null;
-    const options = this.assistant?.complete(context.state.doc.toString(), from, context.pos) ?? [];
-    return { from, options, validFor: /^\p{XID_Continue}*$/u };
+  private async addCompletion(): Promise<void> {
+    const { completion } = await import("./completion");
+    if (this.assistant) this.view.dispatch({ effects: this.completing.reconfigure((this.completion ??= completion(this.assistant))) });
   }
 
   private describe(pos: number): Tooltip | null {
@@ -129,17 +118,16 @@ export class Editor {
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "The graph as text", tabindex: "0" }),
       EditorView.clipboardInputFilter.of((text) => text.replace(/^\uFEFF/, "")),
-      // Enter always starts a line, so that a list which has popped up never changes what is being typed.
-      autocompletion({ override: [(context) => this.complete(context)], icons: false, selectOnOpen: false }),
+      this.completing.of([]),
       hoverTooltip((_, position) => this.describe(position)),
       keymap.of([
         { key: "F12", run: (view) => this.goToDefinition(view.state.selection.main.head) },
         { key: "F8", run: nextDiagnostic },
-        { key: "Tab", run: (view) => (selectedCompletion(view.state) !== null || moveCompletionSelection(true)(view)) && acceptCompletion(view) },
         ...defaultKeymap,
         ...historyKeymap,
       ]),
       EditorView.domEventHandlers({
+        focus: () => void this.addCompletion(),
         mousedown: (click, view) => (click.ctrlKey || click.metaKey) && this.goToDefinition(view.posAtCoords(click)),
       }),
       EditorView.updateListener.of(({ transactions }) => {

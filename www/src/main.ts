@@ -27,7 +27,7 @@ const lockstepHost = {
       .then(() => navigator.clipboard.writeText(text))
       .then(() => done(true), () => done(false));
   },
-  startWorker: (): Worker => new Worker(new URL("worker_loader.js", import.meta.url)),
+  startWorker: (): Worker => new Worker(new URL("worker-loader.js", import.meta.url)),
   settleIn(): void {
     restoreTheme();
     // Without a service worker everything still works, except offline.

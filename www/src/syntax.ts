@@ -1,35 +1,33 @@
 // Colours only. Whatever needs to understand the text is asked of the wasm.
-import { StreamLanguage, type StringStream, syntaxHighlighting } from "@codemirror/language";
-import { classHighlighter } from "@lezer/highlight";
+import { EditorState, RangeSetBuilder } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 
-const RESERVED = /^(let|fn|if|else|match|me|everyone|return)$/;
-// The others are keywords only where a statement or a clause can start.
-const STATEMENT = /^(title|param|const|process|cluster|tick|input|graph|output|always|finally|sometimes|deterministic|run|challenge|hint)$/;
-const CLAUSE = /^(at|with|tick|stutter|input|take|feed|fire)$/;
+/** Past this, colouring the whole text on every key would be felt. */
+const MAX_COLOURED = 200_000;
 
-function token(stream: StringStream, state: { inComment: boolean }): string | null {
-  if (state.inComment || stream.match("/*")) {
-    state.inComment = !stream.match(/^.*?\*\//);
-    if (state.inComment) stream.skipToEnd();
-    return "comment";
+const TOKENS: Record<string, string> = {
+  comment: String.raw`//.*|/\*[^]*?(?:\*/|(?![^]))`,
+  string: String.raw`"(?:\\.|[^"\\\n])*"?`,
+  number: String.raw`\d\w*|(?:true|false)\b`,
+  tag: String.raw`\p{Lu}\p{XIDC}*`,
+  // Most keywords are such only where a statement starts, or before what a clause names.
+  keyword: String.raw`(?:let|fn|if|else|match|me|everyone|return|at|with|tick|stutter|input|take|feed|fire)(?!\p{XIDC})|^(?:title|param|const|process|cluster|graph|output|always|finally|sometimes|deterministic|run|challenge|hint)(?= )`,
+  call: String.raw`\p{XIDC}+(?=\()`,
+  name: String.raw`\p{XIDC}+`,
+};
+const PATTERN = new RegExp(Object.values(TOKENS).map((token) => `(${token})`).join("|"), "gmu");
+const MARKS = Object.keys(TOKENS).slice(0, -1).map((token) => Decoration.mark({ class: `tok-${token}` }));
+
+function colour(state: EditorState): DecorationSet {
+  const marks = new RangeSetBuilder<Decoration>();
+  for (const match of state.sliceDoc(0, MAX_COLOURED).matchAll(PATTERN)) {
+    const mark = MARKS[match.slice(1).findIndex(Boolean)];
+    if (mark) marks.add(match.index, match.index + match[0].length, mark);
   }
-  if (stream.eatSpace()) return null;
-  if (stream.match(/^\/\/.*/)) return "comment";
-  if (stream.match(/^"(\\.|[^"\\])*"?/)) return "string";
-  if (stream.match(/^\d\w*/)) return "number";
-  if (!stream.match(/^[\p{XID_Start}_]\p{XID_Continue}*/u)) {
-    stream.next();
-    return null;
-  }
-  const word = stream.current();
-  if (stream.string[stream.start - 1] === "." || stream.peek() === "(") return /^\p{Lu}/u.test(word) ? "typeName" : "propertyName";
-  if (word === "true" || word === "false") return "number";
-  const startsLine = stream.start === stream.indentation();
-  if (RESERVED.test(word) || CLAUSE.test(word) || (startsLine && STATEMENT.test(word))) return "keyword";
-  return /^\p{Lu}/u.test(word) ? "typeName" : null;
+  return marks.finish();
 }
 
 export const syntax = [
-  StreamLanguage.define({ token, startState: () => ({ inComment: false }), languageData: { commentTokens: { line: "//" } } }),
-  syntaxHighlighting(classHighlighter),
+  EditorView.decorations.compute(["doc"], colour),
+  EditorState.languageData.of(() => [{ commentTokens: { line: "//" } }]),
 ];

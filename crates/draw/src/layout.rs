@@ -1,6 +1,6 @@
 //! A lane for each location, side by side. Within a lane the data flows downward.
 
-use crate::blocks::{Block, Edge, EdgeStyle, blocks};
+use crate::blocks::{Block, Edge, blocks};
 use crate::layers::Layers;
 use crate::routes;
 use lockstep_lang::Document;
@@ -33,7 +33,9 @@ impl Layout {
     /// `is_unfolded` is asked with the path of each call.
     pub fn new(document: &Document, is_unfolded: &dyn Fn(&str) -> bool) -> Self {
         let (mut blocks, edges) = blocks(document, is_unfolded);
-        let flows_down = |edge: &Edge| edge.style != EdgeStyle::Hop && blocks[edge.from].order < blocks[edge.to].order;
+        let flows_down = |edge: &Edge| {
+            blocks[edge.from].location == blocks[edge.to].location && blocks[edge.from].order < blocks[edge.to].order
+        };
         let downward: Vec<_> = (0..edges.len()).filter(|index| flows_down(&edges[*index])).collect();
         let rows = rows(&blocks, downward.iter().map(|index| &edges[*index]));
 

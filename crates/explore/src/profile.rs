@@ -32,9 +32,9 @@ impl NodeCost {
     /// The count without sharing, short enough for a table.
     pub fn unshared(&self) -> String {
         if self.without_sharing < 1e9 {
-            format!("{:.0}", self.without_sharing)
+            (self.without_sharing as u64).to_string()
         } else {
-            format!("{:.1e}", self.without_sharing)
+            format!("over 10^{}", self.without_sharing.log10() as u32)
         }
     }
 }

@@ -124,6 +124,7 @@ impl Summary {
         } else {
             format!("{} and {}", plural(self.states, "state"), plural(self.transitions, "transition"))
         };
-        format!("{counts} in {:.2} s: {}", self.seconds, self.ending.describe())
+        let hundredths = (self.seconds * 100.0).round() as u64;
+        format!("{counts} in {}.{:02} s: {}", hundredths / 100, hundredths % 100, self.ending.describe())
     }
 }

@@ -177,9 +177,11 @@ impl App {
     }
 
     pub fn file_name(&self, extension: &str) -> String {
-        let name = self.name().to_lowercase();
-        let words: Vec<_> =
-            name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let name = self.name().to_ascii_lowercase();
+        let words: Vec<_> = name
+            .split(|letter: char| letter.is_ascii() && !letter.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect();
         format!("{}.{extension}", if words.is_empty() { "graph".into() } else { words.join("-") })
     }
 

@@ -1,28 +1,27 @@
 //! Documents in the browser's local storage, one key for each, so that two tabs seldom write the same one.
 
-use gloo::storage::errors::StorageError;
-use gloo::storage::{LocalStorage, Storage};
+use js_sys::JSON;
 use lockstep_view::saved::Saved;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 const DOCUMENTS: &str = "lockstep/doc/";
 
-/// gloo throws where storage is blocked, so this is asked first.
+/// Not gloo's storage, which throws where storage is blocked, and brings a second JSON parser.
 fn raw() -> Option<web_sys::Storage> {
     gloo::utils::window().local_storage().ok().flatten()
 }
 
-pub fn read<T: DeserializeOwned>(key: &str) -> Result<Option<T>, String> {
-    match raw().map(|_| LocalStorage::get(key)) {
-        None | Some(Err(StorageError::KeyNotFound(_))) => Ok(None),
-        Some(found) => found.map(Some).map_err(|error| error.to_string()),
-    }
+pub fn read<T: DeserializeOwned>(key: &str) -> Result<Option<T>, &'static str> {
+    let parse = |stored: String| JSON::parse(&stored).ok().and_then(|value| serde_wasm_bindgen::from_value(value).ok());
+    let stored = raw().and_then(|storage| storage.get_item(key).ok()?);
+    stored.map(|stored| parse(stored).ok_or("what this browser has stored for it is damaged")).transpose()
 }
 
 pub fn write(key: &str, value: &impl Serialize) -> Result<(), &'static str> {
-    raw().ok_or("This browser blocks storage")?;
-    LocalStorage::set(key, value).map_err(|_| "This browser's storage is full")
+    let json = serde_wasm_bindgen::to_value(value).ok().and_then(|value| JSON::stringify(&value).ok());
+    let storage = raw().ok_or("This browser blocks storage")?;
+    json.and_then(|json| storage.set_item(key, &String::from(json)).ok()).ok_or("This browser's storage is full")
 }
 
 pub fn remove(key: &str) {

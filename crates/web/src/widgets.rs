@@ -90,6 +90,11 @@ pub fn hint(words: &str) -> Html {
     text("p", "hint", words)
 }
 
+/// A node's name, which may break after a dot or a slash.
+pub fn label(name: &'static str, class: &'static str, words: &str) -> Html {
+    tag(name, class, words.split_inclusive(['.', '/']).flat_map(|part| [Html::from(part), html! { <wbr /> }]))
+}
+
 /// Text in which `this` is code.
 pub fn prose(words: &str) -> Html {
     words

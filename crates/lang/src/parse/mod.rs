@@ -133,7 +133,7 @@ impl<'a> Parser<'a> {
         let ident = self.word("a name")?;
         if is_tag(&ident.name) {
             let error = Diagnostic::error(ident.span, format!("`{}` is capitalised, which makes it a tag", ident.name));
-            return Err(error.help(format!("name it `{}`", ident.name.to_lowercase())).into());
+            return Err(error.help("start the name with a small letter").into());
         }
         Ok(ident)
     }

@@ -35,14 +35,14 @@ impl Dialog {
 impl Palette {
     /// The very name first, then names that start with the query, then those that hold it, then help that does.
     fn matches(&self) -> Vec<&Offer> {
-        let query = self.query.trim().to_lowercase();
+        let query = self.query.trim().to_ascii_lowercase();
         let rank = |offer: &Offer| {
-            let title = offer.title.to_lowercase();
+            let title = offer.title.to_ascii_lowercase();
             [
                 title.trim_end_matches('…') == query,
                 title.starts_with(&query),
                 title.contains(&query),
-                offer.help.to_lowercase().contains(&query),
+                offer.help.to_ascii_lowercase().contains(&query),
             ]
             .iter()
             .position(|fits| *fits)

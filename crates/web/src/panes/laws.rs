@@ -133,7 +133,7 @@ pub fn hypothesis_verdicts(experiment: &Experiment) -> impl Iterator<Item = Html
     HYPOTHESES
         .iter()
         .zip(experiment.hypotheses)
-        .map(|((name, meaning, _), holds)| verdict(Some(holds), &name.to_lowercase(), meaning))
+        .map(|((name, meaning, _), holds)| verdict(Some(holds), &name.to_ascii_lowercase(), meaning))
 }
 
 fn hypotheses(app: &App) -> Html {

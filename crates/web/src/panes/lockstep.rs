@@ -2,13 +2,13 @@
 
 use super::{Enlarged, Tab};
 use crate::app::App;
-use crate::widgets::{button, change, hint, of_node, scroller, tag, text, tint, verdict};
+use crate::widgets::{button, change, hint, label, of_node, scroller, tag, text, tint, verdict};
 use lockstep_view::Detail;
 use lockstep_view::table::{Column, Entry, Row};
 use yew::prelude::*;
 
 /// A location with no more nodes than this shows them all.
-const FEW_ROWS: usize = 10;
+const FEW_ROWS: usize = 8;
 const MAX_ROWS: usize = 40;
 /// Rows times columns, when a table is unfolded.
 const MAX_ENTRIES: usize = 5_000;
@@ -92,7 +92,7 @@ fn section(app: &App, location: usize) -> Html {
             "tr",
             "",
             row.node,
-            [text("th", "", &row.name)].into_iter().chain(row.entries.iter().zip(&section.members).map(entry)),
+            [label("th", "", &row.name)].into_iter().chain(row.entries.iter().zip(&section.members).map(entry)),
         )
     };
     let head = tag("tr", "", [text("th", "corner", "node")].into_iter().chain(section.members.iter().map(heading)));

@@ -3,7 +3,7 @@
 use crate::app::{App, flip};
 use crate::dialogs::Dialog;
 use crate::widgets::{
-    Icon, button, change, checkbox, flag, hint, icon_button, icon_toggle, of_node, scroller, tag, text, tint,
+    Icon, button, change, checkbox, flag, hint, icon_button, icon_toggle, label, of_node, scroller, tag, text, tint,
 };
 use lockstep_engine::{Pace, Value};
 use lockstep_lang::read_value;
@@ -59,7 +59,7 @@ struct Member<'a> {
 }
 
 fn line(node: usize, sort: &str, name: &str, content: Html, tool: Option<Html>) -> Html {
-    let parts = [text("span", "sort", sort), text("span", "name", name), tag("span", "content", [content])];
+    let parts = [text("span", "sort", sort), label("span", "name", name), tag("span", "content", [content])];
     of_node("div", "line", node, parts.into_iter().chain(tool))
 }
 

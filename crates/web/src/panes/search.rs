@@ -95,12 +95,9 @@ pub fn view(app: &App) -> Html {
 
 fn question(app: &App) -> Html {
     let State { question, is_from_here, errand, .. } = &app.panes.search;
-    let outputs = app.graph().outputs.iter().take(200).map(|output| format!("The outcomes of {}", output.name));
+    let outputs = app.graph().outputs.iter().take(200).map(|output| format!("Outcomes of {}", output.name));
     let output = question.outcomes_of.as_ref().and_then(|name| app.graph().find_output(name));
-    let asks = words(&["The properties, on every interleaving", "The properties, on random runs"])
-        .into_iter()
-        .chain(outputs)
-        .collect();
+    let asks = words(&["Every interleaving", "Random runs"]).into_iter().chain(outputs).collect();
     row([
         if errand.is_some() {
             button("primary go", "Stop", app.on(App::stop_search))
@@ -128,7 +125,7 @@ fn question(app: &App) -> Html {
         choice(
             "A step takes",
             "",
-            words(&["any number of messages", "one message, and ticks"]),
+            words(&["any messages", "one message"]),
             question.moves as usize,
             app.with(|app, index: usize| {
                 app.panes.search.question.moves = [Moves::Any, Moves::Single][index];

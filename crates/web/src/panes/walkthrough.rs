@@ -29,15 +29,15 @@ fn stage(title: &str, story: &str, lines: Vec<Html>, otherwise: &str) -> Html {
 }
 
 fn fact(node: usize, name: &str, value: Html) -> Html {
-    of_node("p", "fact", node, [text("span", "name", name), value])
+    of_node("p", "fact", node, [crate::widgets::label("span", "name", name), value])
 }
 
 fn plain(node: usize, name: &str, value: &dyn std::fmt::Display) -> Html {
     fact(node, name, text("code", "", &print(value)))
 }
 
-fn waiting(queue: &Queue) -> String {
-    print(&Value::list(queue.pending.iter().take(20).cloned()))
+fn waiting(queue: &Queue, taken: usize) -> String {
+    print(&Value::list(queue.pending.iter().skip(taken).take(50).cloned()))
 }
 
 pub fn view(app: &App, experiment: &Experiment) -> Html {
@@ -57,8 +57,9 @@ pub fn view(app: &App, experiment: &Experiment) -> Html {
     let changed = || cells().filter(|id| before.cells[*id][me] != process.cells[graph.position(*id)]);
     let busy = || (0..program.channels.len()).filter(|channel| !queue_before(*channel).pending.is_empty());
 
-    let cut = busy()
-        .map(|channel| plain(hop_of(channel), &graph.channel_name(member, channel), &waiting(queue_before(channel))));
+    let cut = busy().map(|channel| {
+        plain(hop_of(channel), &graph.channel_name(member, channel), &waiting(queue_before(channel), 0))
+    });
     let cut = cut.chain(cells().map(|id| plain(id, label(id), &before.cells[id][me])));
 
     let cursor = |channel: usize| {
@@ -84,12 +85,17 @@ pub fn view(app: &App, experiment: &Experiment) -> Html {
         )
     });
     let shortened = planned.takes.iter().map(|(channel, count)| {
-        plain(hop_of(*channel), &graph.channel_name(member, *channel), &format!("{count} fewer"))
+        let queue = queue_before(*channel);
+        let left = Change { old: Some(waiting(queue, 0)), value: waiting(queue, *count) };
+        fact(hop_of(*channel), &graph.channel_name(member, *channel), change(&left))
     });
 
     let appended = process.last.sends.iter().take(100).map(|sent| {
         let to = if sent.receiver == member { "itself (loopback)" } else { &graph.members[sent.receiver].name };
-        plain(graph.hops[sent.hop].node, &format!("{} at {to}", graph.hops[sent.hop].name), &sent.value)
+        let channel = graph.channel(sent.hop, me);
+        let queue = waiting(&now.processes[sent.receiver].inbox[channel], 0);
+        let place = format!("{} at {to}", graph.channel_name(sent.receiver, channel));
+        plain(graph.hops[sent.hop].node, &place, &format!("+ {} gives {queue}", abridged(&sent.value, 40)))
     });
 
     let equations = now
@@ -105,6 +111,13 @@ pub fn view(app: &App, experiment: &Experiment) -> Html {
             label(id),
             &format!("{} {} {}", abridged(own, 40), if own == global { "=" } else { "≠" }, abridged(global, 40)),
         )
+    });
+    let queues = process.last.sends.iter().take(100).map(|sent| {
+        let (channel, receiver) = (graph.channel(sent.hop, me), &graph.members[sent.receiver]);
+        let (own, global) =
+            (&now.processes[sent.receiver].inbox[channel], &after.channels[sent.hop][receiver.index][me]);
+        let sides = format!("{} {} {}", waiting(own, 0), if own == global { "=" } else { "≠" }, waiting(global, 0));
+        plain(graph.hops[sent.hop].node, &format!("{} at {}", graph.hops[sent.hop].name, receiver.name), &sides)
     });
     let stages = [
         stage(
@@ -129,7 +142,7 @@ pub fn view(app: &App, experiment: &Experiment) -> Html {
         stage(
             "Compare",
             "The machine took the same step on its own.",
-            [row(equations)].into_iter().chain(both).collect(),
+            [row(equations)].into_iter().chain(both).chain(queues).collect(),
             "",
         ),
     ];

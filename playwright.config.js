@@ -1,0 +1,17 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testDir: "tests/browser",
+  timeout: 120_000,
+  expect: { timeout: 15_000 },
+  forbidOnly: true,
+  workers: 2,
+  fullyParallel: true,
+  reporter: "list",
+  use: {
+    actionTimeout: 15_000,
+    viewport: { width: 1440, height: 900 },
+    reducedMotion: "reduce",
+    launchOptions: { executablePath: process.env.CHROMIUM },
+  },
+});

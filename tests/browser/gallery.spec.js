@@ -1,0 +1,88 @@
+import { readdirSync } from "node:fs";
+import { example, expect, linkTo, test } from "../support/playground.js";
+
+const names = readdirSync("examples").map((file) => file.replace(".flow", ""));
+
+test("every example opens from the gallery, and plays each of its runs", async ({ open }) => {
+  const app = await open();
+  for (const name of names) {
+    await app.click("Examples");
+    await app.page.locator(`[data-example="${name}"]`).click();
+    await expect(app.page.getByRole("heading", { level: 1 })).toHaveText(/^title "(.*)"/m.exec(example(name))[1]);
+    await expect(app.problems).toHaveCount(0);
+    for (const [, run] of example(name).matchAll(/^run "(.*?)"/gm)) {
+      await app.loadRun(run, false);
+      const length = Number((await app.place.innerText()).split(" of ")[1]);
+      expect(length).toBeGreaterThan(0);
+      await app.button("Forward").focus();
+      for (let step = 0; step < length; step++) await app.page.keyboard.press("Enter");
+      await expect(app.place).toHaveText(`step ${length} of ${length}`);
+      await expect(app.page.locator(".dock .refusal")).toHaveCount(0);
+      await expect(app.page.locator(".law .good")).toHaveCount(3);
+    }
+  }
+});
+
+test("the tour notices each lesson, survives a reload, and can be left and resumed", async ({ open }) => {
+  const app = await open();
+  const guide = app.page.locator(".guide");
+  const ticks = async (...members) => {
+    for (const member of members) await app.tick(member);
+  };
+  const lessons = [
+    () => app.feed("alice"),
+    () => app.feed("alice").then(() => ticks("bob", "alice")),
+    async () => {
+      await app.feed("sources[0]");
+      await app.feed("sources[1]");
+      await app.click('Take "a" from mail[0]');
+      await ticks("sink", "sink");
+    },
+    async () => {
+      await app.page.reload();
+      await app.feed("clients[0]");
+      await app.click("Stutter", app.card("server"));
+      await ticks("server");
+    },
+    async () => {
+      await app.click("Leave the tour");
+      await app.click("Tour");
+      await app.feed("clients[0]");
+      await app.feed("clients[1]");
+      await ticks("server", "clients[0]", "clients[1]", "server");
+    },
+    () => app.click("Back").then(() => ticks("clients[0]")),
+    () => app.page.getByLabel("fixed").check().then(() => app.click("Find bugs")),
+    () => app.click("Give it another oracle"),
+  ];
+  await app.click("Tour");
+  for (const [index, lesson] of lessons.entries()) {
+    await expect(guide).toContainText(`${index + 1} of 8`);
+    await expect(guide).not.toContainText("Done");
+    await lesson();
+    await expect(guide).toContainText("Done");
+    await app.click(index === 7 ? "Finish" : "Next lesson");
+  }
+  await expect(app.toast).toContainText("That was the tour");
+});
+
+test("a challenge that comes as a link has hints, and scores the visitor against the search", async ({ open }) => {
+  const app = await open(linkTo(example("retry")));
+  await app.click("Take the challenge");
+  await expect(app.page.getByLabel("pay_doubles")).toBeChecked();
+  await app.click("Hint");
+  await expect(app.page.locator(".guide")).toContainText("cannot tell a slow bank");
+  await app.feed("shop");
+  await app.tick("bank");
+  await app.click("Take (1, Paid) from receipts");
+  await app.click("Fire again");
+  await app.tick("bank");
+  await expect(app.page.locator(".guide")).toContainText(/Solved in 4 steps. The shortest that the search found has [23] steps/);
+});
+
+test("an operator's example opens from the help, and has run", async ({ open }) => {
+  const app = await open();
+  await app.click("Help");
+  await app.click("numbers.unique()");
+  await expect(app.output("p", "result")).toHaveText("[3, 1, 2]");
+});

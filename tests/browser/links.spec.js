@@ -1,0 +1,115 @@
+import { instance } from "@viz-js/viz";
+import { randomBytes } from "node:crypto";
+import { example, expect, linkTo, test } from "../support/playground.js";
+
+test("a link that a chat program has touched opens, and a damaged one says what is wrong", async ({ open }) => {
+  const link = linkTo(example("lost-update"), "&run=both%20read%20zero&step=3");
+  for (const touched of [`${link}.`, `${link})`, `#${encodeURIComponent(link.slice(1))}`, link.replace(/.{70}/g, "$&%0A")]) {
+    await expect((await open(touched)).place).toHaveText("step 3 of 5");
+  }
+  const refusals = [
+    [link.slice(0, 200), "cut short"],
+    [link.replace("v=1", "v=2"), "newer version"],
+    [linkTo(Buffer.alloc(2 ** 30, " ")), "past the limit of 1 MiB"],
+    ["#d=elsewhere", "use Share"],
+  ];
+  for (const [bad, why] of refusals) await expect((await open(bad)).toast).toContainText(why);
+});
+
+test("a long link comes with a warning and the file", async ({ open }) => {
+  const text = `// ${randomBytes(9000).toString("base64")}`;
+  const app = await open(linkTo(text));
+  await app.click("Share");
+  await expect(app.dialog).toContainText("past 8,000");
+  expect(await app.download(() => app.click("The .flow file, with these steps"))).toBe(text);
+});
+
+const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
+const ticks = (count) => `\nrun "r" {${"p tick;".repeat(count)}}`;
+const growing = (next) => `process p\noutput o = constant(p, 0).tick_scan(0, |s, _| (${next}, s == s)).latest(0)${ticks(300)}`;
+const PAST_A_LIMIT = {
+  "deep text": [`const a = ${"(".repeat(5000)}1${")".repeat(5000)}`, "200 deep"],
+  "a long chain": [`process p\nlet a = source_iter(p, [1])${".unique()".repeat(30_000)}`, "20,000 nodes"],
+  "calls that double": [`process p\ngraph g0(x) { return x.unique() }\n${lines(40, (i) => `graph g${i + 1}(x) { return x.g${i}().g${i}() }`)}\nlet a = source_iter(p, []).g40()`, "limit"],
+  "too many members": ["cluster c = 257", "256"],
+  "a value that deepens": [growing("[s]"), "200 deep"],
+  "a value that doubles by sharing": [growing("(s, s)"), "limit"],
+  "a huge list": ["const a = 0..100000000000", "limit"],
+};
+for (const [name, [text, why]] of Object.entries(PAST_A_LIMIT)) {
+  test(`${name} is refused`, async ({ open }) => {
+    const app = await open(linkTo(text, "&step=1000"));
+    await expect(app.page.locator(".problems, .dock .refusal").first()).toContainText(why);
+  });
+}
+
+const JUST_BELOW = {
+  "text 190 deep": [`process p\noutput o = source_iter(p, [${"[".repeat(190)}1${"]".repeat(190)}])${ticks(1)}`, 1],
+  "19,000 nodes": [`process p\noutput o = source_iter(p, [1])${".unique()".repeat(19_000)}${ticks(1)}`, 1],
+  "256 members that all send to all": ['cluster c = 256\noutput o = source_iter(c, [me]).broadcast(c)\nrun "r" { everyone tick; everyone tick: take all }', 2],
+  "costly steps": [`process p\noutput o = constant(p, 0).map(|x| (0..100000).map(|y| y + x).sum()).latest(0)${ticks(40)}`, 40],
+};
+for (const [name, [text, steps]] of Object.entries(JUST_BELOW)) {
+  test(`a link with ${name} works in every tab`, async ({ open }) => {
+    const app = await open(linkTo(text, "&step=1000"));
+    await expect(app.place).toHaveText(`step ${steps} of ${steps}`, { timeout: 60_000 });
+    for (const tab of await app.page.getByRole("tab").all()) await tab.click();
+    await app.click("Back");
+    await expect(app.place).toHaveText(`step ${steps - 1} of ${steps}`);
+  });
+}
+
+const MARKUP = `<img src=x onerror=alert(1)> "q" 'a' ] ) } | ; # %% \\ & --> \`t\` </text>`;
+const quoted = JSON.stringify(MARKUP);
+const MARKED_UP = `/// ${MARKUP}
+title ${quoted}
+cluster end = 2
+process subgraph
+input node at end = [${quoted}, "line\\nbreak"]
+output é漢 = node.map(|x| x + ${quoted}).send(subgraph)
+always ${quoted} = é漢.is_empty()
+run ${quoted} { everyone tick: feed node 2; subgraph tick: take é漢[0] 2 }`;
+
+test("markup stays text in the page, and the policy allows no inline script", async ({ open }) => {
+  const app = await open(linkTo(MARKED_UP, "&step=2"));
+  await expect(app.page.getByRole("heading", { level: 1 })).toHaveText(MARKUP);
+  for (const tab of await app.page.getByRole("tab").all()) {
+    await tab.click();
+    await expect(app.page.locator("img")).toHaveCount(0);
+  }
+  await app.page.evaluate(() => document.body.append(Object.assign(document.createElement("script"), { text: "window.ran = true" })));
+  expect(await app.page.evaluate(() => window.ran)).toBeUndefined();
+  expect(app.errors.splice(0)).toEqual([expect.stringContaining("Content Security Policy")]);
+});
+
+test("exports of markup are read by the real parsers, and stay text", async ({ open }) => {
+  const app = await open(linkTo(MARKED_UP, "&step=2"));
+  await app.click("Share");
+  const exported = (label) => app.download(() => app.click(label));
+  const START = "<img src=x";
+
+  const dot = (await instance()).renderJSON(await exported("Graph as DOT"));
+  expect(dot.edges).toHaveLength(2);
+  const drawn = dot.objects.flatMap((object) => object._ldraw_ ?? []).map((operation) => operation.text);
+  expect(drawn.join("\n")).toContain(START);
+
+  const other = await app.context.newPage();
+  await other.addScriptTag({ path: "node_modules/mermaid/dist/mermaid.min.js" });
+  const shown = (svg, type) => other.evaluate(([source, type]) => {
+    const picture = new DOMParser().parseFromString(source, type);
+    picture.querySelectorAll("style").forEach((style) => style.remove());
+    return { strangers: picture.querySelectorAll("img, script, parsererror").length, words: picture.documentElement.textContent };
+  }, [svg, type]);
+  for (const label of ["Graph as SVG", "Run as SVG"]) {
+    expect(await shown(await exported(label), "image/svg+xml")).toEqual({ strangers: 0, words: expect.stringContaining(START) });
+  }
+  for (const label of ["Graph as Mermaid", "Run as a Mermaid sequence diagram"]) {
+    const { svg } = await other.evaluate((source) => window.mermaid.render(`m${Date.now()}`, source), await exported(label));
+    expect(await shown(svg, "text/html")).toEqual({ strangers: 0, words: expect.stringContaining(START) });
+  }
+
+  const [pattern, , ...log] = (await exported("Run as a ShiViz log")).split("\n");
+  const events = [...log.join("\n").matchAll(new RegExp(pattern, "g"))].map(({ groups }) => [groups.host, JSON.parse(groups.clock)]);
+  expect(events).toHaveLength(4);
+  expect(events[3]).toEqual(["subgraph", { "end[0]": 1, subgraph: 2 }]);
+});

@@ -1,0 +1,92 @@
+import { test as base, expect } from "@playwright/test";
+import { readFileSync } from "node:fs";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { serve } from "./server.js";
+
+export { expect };
+
+export const example = (name) => readFileSync(`examples/${name}.flow`, "utf8");
+export const linkTo = (text, rest = "") => `#v=1&doc=${deflateRawSync(text).toString("base64url")}${rest}`;
+export const textOf = (link) => inflateRawSync(Buffer.from(/doc=([\w-]+)/.exec(link)[1], "base64url")).toString();
+
+/** The page, in the words of a user. */
+export class Playground {
+  constructor(page) {
+    this.page = page;
+    this.editor = page.getByRole("textbox", { name: "The graph as text" });
+    this.place = page.locator(".place");
+    this.toast = page.locator(".toast");
+    this.dialog = page.getByRole("dialog");
+    this.panel = page.getByRole("tabpanel");
+    this.broken = page.locator(".properties .bad");
+    this.problems = page.locator(".problems");
+    this.inspector = page.getByRole("group", { name: "Selection" });
+  }
+
+  button = (name, within = this.page) => within.getByRole("button", { name, exact: true });
+  click = (name, within) => this.button(name, within).first().click();
+  card = (name) => this.page.getByRole("group", { name, exact: true });
+  line = (member, name) => this.card(member).locator(".line", { has: this.page.getByText(name, { exact: true }) });
+  output = (member, name) => this.line(member, name).filter({ hasText: /^output/ }).locator(".content > code:not(.change), ins");
+  block = (title) => this.page.locator(`.block[aria-label^="${title},"]`);
+  tab = (name) => this.page.getByRole("tab", { name }).click();
+  tick = (member) => this.click("Tick", this.card(member));
+  feed = (member) => this.card(member).getByRole("button", { name: /^Feed/ }).first().click();
+  views = () => Promise.all([".cards", ".tables", ".properties"].map((pane) => this.page.locator(pane).innerText()));
+
+  async loadRun(name, toTheEnd = true) {
+    await this.page.getByLabel("Saved run").selectOption(name);
+    if (toTheEnd) await this.click("To the end");
+  }
+
+  async write(text) {
+    await this.editor.click();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(text);
+  }
+
+  async download(start) {
+    const [file] = await Promise.all([this.page.waitForEvent("download"), start()]);
+    return readFileSync(await file.path(), "utf8");
+  }
+
+  text = () => this.download(() => this.page.keyboard.press("ControlOrMeta+s"));
+
+  async share() {
+    await this.click("Share");
+    const link = await this.dialog.getByLabel("Link").inputValue();
+    await this.click("Close");
+    return link;
+  }
+
+  async upload(name, buffer) {
+    await this.click("Files");
+    await this.dialog.locator("input[type=file]").setInputFiles({ name, mimeType: "text/plain", buffer });
+  }
+}
+
+export const test = base.extend({
+  // eslint-disable-next-line no-empty-pattern
+  site: async ({}, use) => {
+    const site = await serve();
+    await use(site);
+    await site.close();
+  },
+  /** Opens an address in a new browser profile. Any console error, and any request to another host, fails the test. */
+  open: async ({ browser, site }, use) => {
+    const [errors, contexts] = [[], []];
+    await use(async (address = "", { context, before, ...options } = {}) => {
+      if (!context) contexts.push((context = await browser.newContext({ serviceWorkers: "block", ...options })));
+      const page = await context.newPage();
+      page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+      page.on("pageerror", (error) => errors.push(String(error)));
+      page.on("request", (request) => /^(blob:|data:|http:..127.0.0.1:)/.test(request.url()) || errors.push(request.url()));
+      if (before) await page.addInitScript(before);
+      await page.goto(new URL(address, site.url).href);
+      await page.locator("header").waitFor();
+      return Object.assign(new Playground(page), { context, errors });
+    });
+    await Promise.all(contexts.map((context) => context.close()));
+    expect(errors).toEqual([]);
+  },
+});
