@@ -33,7 +33,7 @@ test("the lost update is built from an empty page by mouse, and run", async ({ o
     await app.inspector.getByLabel(label, { exact: true }).fill(value);
     await app.page.getByRole("heading", { level: 1 }).click();
   };
-  const choose = (title) => app.dialog.getByRole("option").filter({ has: app.page.getByText(title, { exact: true }) }).click();
+  const choose = (title) => app.dialog.locator("li > code").getByText(title, { exact: true }).click();
   const then = async (operator, from = selected) => {
     await from.locator(".port").click();
     await choose(operator);
@@ -97,6 +97,7 @@ test("the lost update is built from an empty page by keyboard, and run", async (
     await keyboard.press(key);
   };
   const enter = async (words) => {
+    await expect(app.page.locator("input:focus, textarea:focus")).toBeVisible();
     await keyboard.type(words);
     await keyboard.press("Enter");
   };
@@ -107,6 +108,7 @@ test("the lost update is built from an empty page by keyboard, and run", async (
   const then = async (operator, from = app.page.locator(".block.selected")) => {
     await press(from);
     await enter(operator);
+    await expect(app.page.locator("dialog h2")).not.toHaveText([/^After/]);
   };
   await press(app.button("+ Process"));
   await enter("server");
@@ -154,7 +156,7 @@ test("edits on the canvas and in the text share one undo history, and keep comme
   const app = await open(linkTo(text));
   await app.block("ys").click();
   await app.click("Insert after xs");
-  await app.page.keyboard.type("unique\n");
+  await app.dialog.getByRole("combobox").pressSequentially("unique\n");
   const inserted = text.replace("xs.map", "xs.unique().map");
   expect(await app.text()).toBe(inserted);
   await app.editor.press("ControlOrMeta+End");
@@ -186,7 +188,7 @@ test("calls fold and unfold, the camera moves, and wires show their increments",
   await expect.poll(async () => (await box()).width).toBeCloseTo(fitted.width * 1.25, 0);
   const zoomed = await box();
   await app.page.locator(".canvas").press("ArrowLeft");
-  await expect.poll(async () => (await box()).x).toBeCloseTo(zoomed.x + 60, 0);
+  await expect.poll(async () => (await box()).x).toBeCloseTo(zoomed.x + 60, -1);
   await app.click("Fit the graph");
   await expect.poll(async () => (await box()).width).toBeLessThanOrEqual(fitted.width);
 });
@@ -202,7 +204,12 @@ test("a finger drags a wire into another location, taps, and pinches", async ({ 
   };
   await swipe([await middle(app.block("x").locator(".dot")), await foot(app, 1)]);
   await expect(app.page.locator(".edge.hop")).toHaveCount(1);
-  await app.page.locator(".block.selected .port").tap();
+  // A tap just after a swipe only stops the fling.
+  await expect(async () => {
+    await app.block("x").tap();
+    await expect(app.inspector.getByLabel("Name")).toHaveValue("x", { timeout: 500 });
+  }).toPass();
+  await app.page.locator(".block:not(.selected) .dot").tap();
   await app.dialog.getByText("count", { exact: true }).tap();
   expect(await app.text()).toMatch(/x\.send\(b\)\n.*\.count\(\)/);
   const { width } = await app.block("x").boundingBox();

@@ -29,7 +29,7 @@ test("a step in the past starts a branch, which can be named, compared, saved an
 
 test("steps are dragged, moved and deleted, and an impossible move names the message", async ({ open }) => {
   const app = await lostUpdate(open);
-  const mark = (event) => app.page.locator(`[data-event="${event}"] .hit`);
+  const mark = (event) => app.page.locator(`[data-event="${event}"] circle:not(.hit)`);
   await mark(5).dragTo(mark(4));
   await expect(steps(app).nth(2)).toHaveText("clients[1] stutter: take answer");
   await app.click("Earlier");
@@ -48,7 +48,7 @@ test("the diagram goes where it is clicked, and lights what could have caused a 
   const lit = () => app.page.locator(".mark.cause").evaluateAll((marks) => marks.map((mark) => Number(mark.dataset.event)));
   await expect(app.page.locator(".diagram .stuttered")).toHaveCount(3);
   await expect(app.page.locator(".diagram .broken")).toHaveCount(1);
-  await app.page.locator('[data-event="5"] .hit').click();
+  await app.page.locator('[data-event="5"] .stuttered').click();
   await expect(app.place).toHaveText("step 4 of 5");
   await expect.poll(lit).toEqual([0, 1, 2, 3, 5]);
   await expect(app.page.locator(".arrow.waiting")).toHaveCount(2);

@@ -50,6 +50,10 @@ impl Link {
                 link = percent_decode_str(&link).decode_utf8_lossy().into_owned();
             }
         }
+        // A browser encodes the line breaks of a wrapped link. Elsewhere than in `doc` they may be part of a name.
+        if link.split("doc=").nth(1).and_then(|rest| rest.split('&').next()).is_some_and(|doc| doc.contains("%0")) {
+            link = link.replace("%0D", "").replace("%0A", "");
+        }
         let fragment = link
             .rsplit_once('#')
             .or_else(|| link.split_once("%23"))

@@ -203,7 +203,7 @@ table! {
         all_ticks TICK_ANY [] OutOfTick, "", "", |_| Op::AllTicks,
             "Leaves the tick: the items of every batch, or the value of every slot, as a stream.", "numbers.batch().count().all_ticks()";
         latest TICK_SINGLETON [Value] Kind(Singleton, false), "", "None", |g| Op::Latest(g.value()),
-            "Leaves the tick: the last slot's value, and the given one before any.", "numbers.batch().max().latest(None)";
+            "Leaves the tick: the last slot's value, and the given one before any.", "numbers.batch().count().latest(-1)";
         flatten TICK_SINGLETON [] Shape(Stream), "", "", |_| Op::Each(Each::Flatten),
             "The items of the slot's collection or option, as a batch.", "numbers.batch().max().flatten()";
         defer_tick TICK_ITEMS [] Same, "", "", |g| Op::Defer(g.value()),

@@ -1,0 +1,39 @@
+mod cases;
+#[cfg(unix)]
+mod deploy;
+#[cfg(target_os = "linux")]
+mod limits;
+mod manners;
+
+use std::path::PathBuf;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_lockstep");
+
+fn root() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+#[derive(Debug, PartialEq)]
+struct Ran {
+    exit: i32,
+    out: String,
+    err: String,
+}
+
+impl Ran {
+    fn of(command: &mut assert_cmd::Command, input: impl Into<Vec<u8>>) -> Self {
+        let output = command.write_stdin(input).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { exit: output.status.code().unwrap_or(-1), out, err }
+    }
+
+    #[track_caller]
+    fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("{self:?}"))
+    }
+}
+
+/// Runs in the project's top folder.
+fn lockstep(arguments: &[&str], input: impl Into<Vec<u8>>) -> Ran {
+    Ran::of(assert_cmd::Command::new(PROGRAM).current_dir(root()).args(arguments), input)
+}

@@ -1,0 +1,41 @@
+//! What the tests, the benchmarks and the fuzzers share.
+
+mod random_graph;
+pub mod workloads;
+
+pub use random_graph::{random_graph, random_interleaving_step};
+
+use lockstep_engine::{Step, World};
+use lockstep_lang::{Document, Settings, compile, read_step, read_value};
+
+/// Reads `n=3 fixed=true`.
+pub fn settings(written: &str) -> Settings {
+    let pairs = written.split_whitespace().filter_map(|setting| setting.split_once('='));
+    pairs.map(|(name, value)| (name.into(), read_value(value).expect("a value"))).collect()
+}
+
+#[track_caller]
+pub fn document_with(text: &str, written: &str) -> Document {
+    compile(text, &settings(written)).unwrap_or_else(|errors| panic!("{errors:#?}\n{text}"))
+}
+
+#[track_caller]
+pub fn document(text: &str) -> Document {
+    document_with(text, "")
+}
+
+/// Reads steps with `;` between them.
+pub fn steps(written: &str) -> Vec<Step> {
+    written.split(';').filter(|step| !step.trim().is_empty()).map(|step| read_step(step).expect("a step")).collect()
+}
+
+/// Plays steps on both evaluators, which must agree.
+#[track_caller]
+pub fn play<'a>(document: &Document, steps: impl IntoIterator<Item = &'a Step>) -> World {
+    let mut world = World::new(&document.graph).expect("the graph starts");
+    for step in steps {
+        world.step(step).unwrap_or_else(|error| panic!("{step}: {}", error.describe(&document.graph)));
+        assert!(world.law.holds(), "{step}: {:?}", world.law);
+    }
+    world
+}

@@ -1,0 +1,130 @@
+use crate::search::searched;
+use lockstep_engine::Claim;
+use lockstep_explore::{Options, Verdict};
+use lockstep_lang::gallery::{EXAMPLES, find};
+use lockstep_lang::{Document, compile};
+use lockstep_suite::{document, document_with, play, settings};
+use lockstep_view::{Standing, judgements};
+
+/// An example, the switch of a bug, the run that shows it, and the property that it breaks.
+const BUGS: [(&str, &str, &str, &str); 13] = [
+    ("lost-update", "", "both read zero", "every increment counts"),
+    ("convergence", "", "crossed in the post", "the registers converge"),
+    ("snapshot", "markers_apart=true", "a marker overtakes", "no money appears or vanishes"),
+    ("retry", "pay_doubles=true", "paid twice", "no order is paid twice"),
+    ("quorum", "forget=true", "decided twice", "only once"),
+    ("two-phase-commit", "impatient=true", "giving up is not safe", "all commit or none does"),
+    ("raft-election", "forget_vote=true", "two leaders", "one leader in each term"),
+    ("abd-register", "skip_write_back=true", "new, then old", "reads never go back"),
+    ("paxos", "rounds=2 resend=true distinct=false", "one acceptor counted twice", "agreement"),
+    ("multi-paxos", "count_twice=true resends=1", "bug 1: a quorum of one", "one value in each slot"),
+    ("multi-paxos", "recompute_slot=true each=2", "bug 2: two commands, one slot", "one value in each slot"),
+    ("multi-paxos", "ignore_checkpoint=true", "bug 3: a slot below the checkpoint", "one value in each slot"),
+    ("multi-paxos", "checkpoint_ahead=true", "bug 4: a slot lost for good", "no slot is lost"),
+];
+
+/// The correct versions that are not the default, at the sizes that they state.
+const CORRECT: [(&str, &str); 9] = [
+    ("lost-update", "fixed=true"),
+    ("convergence", "stamped=true n=3"),
+    ("snapshot", "n=3"),
+    ("quorum", "n=5"),
+    ("two-phase-commit", "n=5"),
+    ("ring-election", "n=11"),
+    ("paxos", "voters=5"),
+    ("multi-paxos", "voters=2"),
+    ("multi-paxos", "voters=2 rivals=1 resends=1 each=2"),
+];
+
+fn failing(document: &Document, max_states: usize) -> (Vec<String>, bool) {
+    let report = searched(document, Options { max_states: Some(max_states), ..Options::default() });
+    let answers = document.graph.properties.iter().zip(&report.answers);
+    let has_ended =
+        report.failure.is_none() && report.answers.iter().all(|answer| answer.verdict != Verdict::Inconclusive);
+    (
+        answers
+            .filter(|(_, answer)| answer.verdict == Verdict::Fails)
+            .map(|(property, _)| property.name.clone())
+            .collect(),
+        has_ended,
+    )
+}
+
+#[test]
+fn the_gallery_has_every_file_and_each_is_described_and_free_of_warnings() {
+    assert_eq!(
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples")).unwrap().count(),
+        EXAMPLES.len()
+    );
+    for example in EXAMPLES {
+        let document = document(example.text);
+        assert!(document.title.is_some() && document.summary.is_some(), "{}", example.name);
+        assert_eq!(document.warnings, [], "{}", example.name);
+    }
+}
+
+#[test]
+fn a_saved_run_breaks_a_property_exactly_when_it_shows_a_bug() {
+    let mut shown = 0;
+    for example in EXAMPLES {
+        for run in document(example.text).runs {
+            let own = compile(example.text, &run.settings).unwrap();
+            let mut world = play(&own, run.steps.iter().map(|saved| &saved.step));
+            let is_settled = world.is_settled(&own.graph.judged_outputs());
+            let broken: Vec<_> = judgements(&mut world, is_settled)
+                .into_iter()
+                .filter(|found| found.standing == Standing::Broken)
+                .map(|found| found.name)
+                .collect();
+            let bug = BUGS.iter().find(|bug| (bug.0, bug.2) == (example.name, &run.name));
+            assert_eq!(broken, Vec::from_iter(bug.map(|bug| bug.3)), "{}: {}", example.name, run.name);
+            shown += usize::from(bug.is_some_and(|bug| settings(bug.1) == run.settings));
+        }
+    }
+    assert_eq!(shown, BUGS.len());
+}
+
+#[test]
+fn the_search_finds_each_bug_unaided() {
+    for (name, switch, _, property) in BUGS {
+        assert!(
+            failing(&document_with(find(name).unwrap().text, switch), 400_000).0.contains(&property.into()),
+            "{name} {switch}"
+        );
+    }
+}
+
+#[test]
+fn each_challenge_is_one_of_the_bugs() {
+    for (example, challenge) in EXAMPLES.iter().filter_map(|example| Some((example, document(example.text).challenge?)))
+    {
+        assert!(
+            BUGS.iter().any(|bug| bug.0 == example.name && settings(bug.1) == challenge.settings)
+                && !challenge.hints.is_empty(),
+            "{}",
+            example.name
+        );
+    }
+}
+
+#[test]
+fn each_correct_version_passes_a_complete_search() {
+    let defaults = EXAMPLES
+        .iter()
+        .map(|example| (example.name, ""))
+        .filter(|(name, _)| !["lost-update", "convergence", "multi-paxos"].contains(name));
+    for (name, switch) in defaults.chain(CORRECT) {
+        let document = document_with(find(name).unwrap().text, switch);
+        // These two are there to show an output that is not deterministic.
+        let shows_a_race = document
+            .graph
+            .properties
+            .last()
+            .filter(|last| ["fan-in", "batching"].contains(&name) && last.claim == Claim::Deterministic);
+        assert_eq!(
+            failing(&document, 5_000_000),
+            (Vec::from_iter(shows_a_race.map(|race| race.name.clone())), true),
+            "{name} {switch}"
+        );
+    }
+}

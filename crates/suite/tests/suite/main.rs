@@ -1,0 +1,17 @@
+mod counts;
+mod edits;
+mod faults;
+mod gallery;
+mod language;
+mod laws;
+mod links;
+mod operators;
+mod search;
+mod sessions;
+mod wire;
+
+/// The seeds of a property test. `SEEDS=10` tries ten times as many.
+fn seeds(count: u64) -> impl Iterator<Item = (u64, fastrand::Rng)> {
+    let factor = std::env::var("SEEDS").map_or(1, |factor| factor.parse().expect("a number"));
+    (0..count * factor).map(|seed| (seed, fastrand::Rng::with_seed(seed)))
+}
