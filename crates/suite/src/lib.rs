@@ -1,5 +1,6 @@
 //! What the tests, the benchmarks and the fuzzers share.
 
+pub mod fuzzing;
 mod random_graph;
 pub mod workloads;
 

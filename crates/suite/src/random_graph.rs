@@ -220,7 +220,8 @@ pub fn random_interleaving_step(world: &World, rng: &mut Rng) -> Step {
         step.clauses.extend(
             program.timers.iter().filter(|_| rng.bool()).map(|timer| Clause::Fire(graph.timers[*timer].name.clone())),
         );
-        step.clauses.extend((rng.u8(..8) == 0).then(|| Clause::Time(world.director.schedule.clock(member) + 2)));
+        step.clauses
+            .extend((rng.u8(..8) == 0).then(|| Clause::Time(world.director.schedule.clock(member).saturating_add(2))));
     }
     step
 }

@@ -38,7 +38,7 @@ pub enum Job {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Question {
     pub moves: Moves,
     pub reduce: bool,

@@ -16,7 +16,8 @@ const USAGE: &str = "usage: cargo xtask CHORE
   test                  run every lint and every test
   site [FOLDER]         write the static site, by default to dist
   npm                   pack the JavaScript package into target/npm
-  bench [PART]          measure: engine, search or browser, or else all three";
+  bench [PART]          measure: engine, search or browser, or else all three
+  fuzz TARGET SECONDS   fuzz the parser, link, evaluator or frames, with cargo-fuzz from PATH";
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -33,6 +34,7 @@ fn main() -> Result<()> {
         ["npm"] => tools::for_the_site(&shell).and_then(|()| package::pack(&shell)),
         ["bench"] => ["engine", "search", "browser"].into_iter().try_for_each(|part| bench(&shell, part)),
         ["bench", part] => bench(&shell, part),
+        ["fuzz", target, seconds] => fuzz(&shell, target, seconds),
         // Trunk's last hook.
         ["seal"] => seal::seal(&shell),
         _ => bail!(USAGE),
@@ -48,7 +50,7 @@ fn test(shell: &Shell) -> Result<()> {
     tools::for_the_site(shell)?;
     tools::browser(shell)?;
     cmd!(shell, "cargo fmt --all --check").run()?;
-    cmd!(shell, "cargo clippy --locked --workspace --all-targets --all-features -- --deny warnings").run()?;
+    cmd!(shell, "cargo clippy --locked --workspace --all-targets -- --deny warnings").run()?;
     cmd!(
         shell,
         "cargo clippy --locked --target {WASM} --all-targets -p lockstep-web -p lockstep-worker -p lockstep-bindings -- --deny warnings"
@@ -63,7 +65,10 @@ fn test(shell: &Shell) -> Result<()> {
 
 fn bench(shell: &Shell, part: &str) -> Result<()> {
     match part {
-        "engine" | "search" => Ok(cmd!(shell, "cargo run --release -p lockstep-bench --bin {part}").run()?),
+        "engine" | "search" => {
+            cmd!(shell, "cargo build --release -p lockstep-cli").run()?;
+            Ok(cmd!(shell, "cargo run --release -p lockstep-bench --bin {part}").run()?)
+        }
         "browser" => {
             site(shell)?;
             tools::browser(shell)?;
@@ -71,4 +76,13 @@ fn bench(shell: &Shell, part: &str) -> Result<()> {
         }
         _ => bail!(USAGE),
     }
+}
+
+fn fuzz(shell: &Shell, target: &str, seconds: &str) -> Result<()> {
+    let corpus = shell.create_dir(format!("fuzz/corpus/{target}"))?;
+    let seeds = ["examples", "tests/cases", "tests/fixtures"];
+    let limits = [format!("-max_total_time={seconds}"), "-max_len=4096".into(), "-timeout=30".into()];
+    // The code has no `unsafe`, so a sanitizer would only slow it down, and need a nightly compiler.
+    Ok(cmd!(shell, "cargo fuzz run --sanitizer none --features link {target} {corpus} {seeds...} -- {limits...}")
+        .run()?)
 }

@@ -1,0 +1,66 @@
+//! Each protocol twice: as a graph, and as Stateright actors on an ordered network. Their states correspond one to one.
+
+pub mod paxos;
+mod ring;
+mod two_phase_commit;
+
+use lockstep_lang::{Document, gallery};
+use lockstep_suite::document_with;
+use stateright::{Checker, Model};
+use std::hash::Hash;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Protocol {
+    Paxos,
+    TwoPhaseCommit,
+    Ring,
+}
+
+impl Protocol {
+    pub fn document(self, size: usize) -> Document {
+        let example = |name| gallery::find(name).expect("it is in the gallery").text;
+        match self {
+            Self::Paxos => document_with(example("paxos"), &format!("voters={size}")),
+            Self::TwoPhaseCommit => document_with(include_str!("two-phase-commit.flow"), &format!("n={size}")),
+            Self::Ring => document_with(example("ring-election"), &format!("n={size}")),
+        }
+    }
+
+    /// Checks it with Stateright on one thread, and gives the number of states.
+    pub fn stateright(self, size: usize, depth_first: bool) -> usize {
+        match self {
+            Self::Paxos => check(paxos::model(size), depth_first),
+            Self::TwoPhaseCommit => check(two_phase_commit::model(size), depth_first),
+            Self::Ring => check(ring::model(size), depth_first),
+        }
+    }
+}
+
+fn check<M: Model + Send + Sync + 'static>(model: M, depth_first: bool) -> usize
+where
+    M::State: Hash + Send + Sync + Clone + PartialEq + std::fmt::Debug,
+    M::Action: Clone + PartialEq + std::fmt::Debug,
+{
+    if depth_first {
+        let checker = model.checker().spawn_dfs().join();
+        checker.assert_properties();
+        checker.unique_state_count()
+    } else {
+        let checker = model.checker().spawn_bfs().join();
+        checker.assert_properties();
+        checker.unique_state_count()
+    }
+}
+
+#[test]
+fn both_tools_count_the_same_states() {
+    use lockstep_explore::{Moves, Options, search};
+    for (protocol, size) in
+        [(Protocol::Paxos, 2), (Protocol::Paxos, 3), (Protocol::TwoPhaseCommit, 3), (Protocol::Ring, 5)]
+    {
+        let options = Options { moves: Moves::Single, reduce: false, ..Options::default() };
+        let report = search(&protocol.document(size).graph, &options, &mut |_| true).unwrap();
+        assert!(report.is_complete() && !report.has_failed());
+        assert_eq!(report.states, protocol.stateright(size, true), "{protocol:?} {size}");
+    }
+}

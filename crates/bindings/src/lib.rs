@@ -1,0 +1,190 @@
+//! The engine for JavaScript. `types.d.ts` describes the plain objects that it gives.
+
+use js_sys::{Array, Object};
+use lockstep_engine::Law;
+use lockstep_lang::{Diagnostic, Settings, compile, line_and_column, read_step, read_value, source};
+use lockstep_view::jobs::Question;
+use lockstep_view::{Detail, Session, judgements};
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::time::Duration;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = include_str!("types.d.ts");
+
+type Thrown<T> = Result<T, JsError>;
+
+fn thrown(why: impl AsRef<str>) -> JsError {
+    JsError::new(why.as_ref())
+}
+
+fn plain(value: &impl Serialize) -> Thrown<JsValue> {
+    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+}
+
+fn settings(params: Option<Object>) -> Thrown<Settings> {
+    let setting = |entry: JsValue| {
+        let (name, value) = (Array::from(&entry).get(0).as_string().unwrap_or_default(), Array::from(&entry).get(1));
+        let written =
+            value.as_string().or_else(|| js_sys::JSON::stringify(&value).ok()?.as_string()).unwrap_or_default();
+        Ok((name.as_str().into(), read_value(&written).map_err(|why| thrown(format!("the value of `{name}`: {why}")))?))
+    };
+    params.iter().flat_map(Object::entries).map(setting).collect()
+}
+
+#[derive(Serialize)]
+struct Problem<'a> {
+    severity: &'static str,
+    message: &'a str,
+    help: Option<&'a str>,
+    line: usize,
+    column: usize,
+}
+
+fn problem<'a>(text: &str, found: &'a Diagnostic) -> Problem<'a> {
+    let (line, column) = line_and_column(text, found.span.start as usize);
+    Problem {
+        severity: if found.is_error { "error" } else { "warning" },
+        message: &found.message,
+        help: found.help.as_deref(),
+        line,
+        column,
+    }
+}
+
+/// A text's errors and warnings.
+#[wasm_bindgen(unchecked_return_type = "Diagnostic[]")]
+pub fn diagnostics(
+    text: &str,
+    #[wasm_bindgen(unchecked_optional_param_type = "Params")] params: Option<Object>,
+) -> Thrown<JsValue> {
+    let text = source::clean(text);
+    let all = compile(&text, &settings(params)?).map_or_else(|errors| errors, |document| document.warnings);
+    plain(&all.iter().map(|found| problem(&text, found)).collect::<Vec<_>>())
+}
+
+/// A graph, and the steps taken on it.
+#[wasm_bindgen]
+pub struct Playground(Session);
+
+#[wasm_bindgen]
+impl Playground {
+    /// Throws if the text has an error.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        text: &str,
+        #[wasm_bindgen(unchecked_optional_param_type = "Params")] params: Option<Object>,
+    ) -> Thrown<Self> {
+        let session = Session::new(&source::clean(text), settings(params)?);
+        if let Some(error) = session.diagnostics.iter().find(|found| found.is_error) {
+            let Problem { line, column, message, .. } = problem(&session.text, error);
+            return Err(thrown(format!("line {line}, column {column}: {message}")));
+        }
+        match session
+            .branch()
+            .settings
+            .iter()
+            .find(|(name, _)| session.document.params.iter().all(|param| param.name != *name))
+        {
+            Some((name, _)) => Err(thrown(format!("there is no parameter named `{name}`"))),
+            None => Ok(Self(session)),
+        }
+    }
+
+    /// Takes a step such as `"server tick: take all"`. A step that is refused throws, and changes nothing.
+    pub fn step(&mut self, step: &str) -> Thrown<()> {
+        self.0.take(read_step(step).map_err(thrown)?).map_err(|refused| thrown(refused.message))
+    }
+
+    /// Plays a saved run from the start, with its own parameters.
+    #[wasm_bindgen(js_name = loadRun)]
+    pub fn load_run(&mut self, name: &str) -> Thrown<()> {
+        self.0.load_run(name, usize::MAX).map_err(thrown)?;
+        self.0.catch_up(Duration::MAX);
+        self.0
+            .blocked
+            .as_ref()
+            .map_or(Ok(()), |why| Err(thrown(format!("step {}: {}", self.0.length() + 1, why.message))))
+    }
+
+    /// Goes to the state after so many steps.
+    #[wasm_bindgen(js_name = goTo)]
+    pub fn go_to(&mut self, step: usize) {
+        self.0.go_to(step);
+    }
+
+    /// What each process knows.
+    #[wasm_bindgen(unchecked_return_type = "Card[]")]
+    pub fn processes(&mut self) -> Thrown<JsValue> {
+        plain(
+            &(0..self.0.document.graph.members.len())
+                .map(|member| self.0.moment.card(member, Detail::FULL))
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    /// The lock-step machine's state, by location.
+    #[wasm_bindgen(unchecked_return_type = "Section[]")]
+    pub fn lockstep(&self) -> Thrown<JsValue> {
+        let programs = self.0.document.graph.programs.iter().enumerate();
+        plain(
+            &programs
+                .map(|(location, program)| self.0.moment.section(location, &program.nodes, usize::MAX, Detail::FULL))
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    /// The outputs, the properties and the law's verdict in this state.
+    #[wasm_bindgen(unchecked_return_type = "Status")]
+    pub fn status(&mut self) -> Thrown<JsValue> {
+        #[derive(Serialize)]
+        struct Status {
+            step: usize,
+            waiting: usize,
+            settled: bool,
+            agree: bool,
+            law: Law,
+            outputs: BTreeMap<String, String>,
+            properties: Vec<lockstep_view::Judgement>,
+        }
+        let (world, graph) = (&mut self.0.moment.now, &self.0.document.graph);
+        let settled = world.is_settled(&graph.judged_outputs());
+        let outputs = graph
+            .outputs
+            .iter()
+            .enumerate()
+            .map(|(index, output)| (output.name.to_string(), world.history(index).to_string()))
+            .collect();
+        let properties = judgements(world, settled);
+        plain(&Status {
+            step: world.steps,
+            waiting: world.waiting(),
+            settled,
+            agree: world.law.holds(),
+            law: world.law.clone(),
+            outputs,
+            properties,
+        })
+    }
+
+    /// Searches every interleaving that follows the current step. It blocks until it has ended.
+    #[wasm_bindgen(unchecked_return_type = "Summary")]
+    pub fn search(
+        &self,
+        #[wasm_bindgen(unchecked_optional_param_type = "Question")] question: Option<Object>,
+    ) -> Thrown<JsValue> {
+        let question: Question =
+            question.map_or(Ok(Question::default()), |question| serde_wasm_bindgen::from_value(question.into()))?;
+        plain(
+            &question
+                .answer(&self.0.document, self.0.timeline.steps()[..self.0.at()].to_vec(), &mut drop)
+                .map_err(thrown)?,
+        )
+    }
+
+    /// A link to this moment, for the playground at `base`.
+    pub fn link(&self, base: &str) -> String {
+        self.0.link().url(base)
+    }
+}

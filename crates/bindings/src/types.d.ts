@@ -1,0 +1,92 @@
+/** A string is an expression, so a text value has quotes of its own: `'"abc"'`. */
+export type Params = Record<string, number | boolean | string>;
+/** A value, as the expression that makes it. */
+export type Printed = string;
+export type Pace = "idle" | "stutter" | "tick";
+export type Claim = "always" | "finally" | "sometimes" | "deterministic";
+
+export interface Diagnostic {
+  severity: "error" | "warning";
+  message: string;
+  help: string | null;
+  line: number;
+  column: number;
+}
+
+/** `old` is what the last step replaced, if it did. */
+export interface Change {
+  value: Printed;
+  old: Printed | null;
+}
+
+export interface Card {
+  member: string;
+  pace: Pace;
+  ticks: number;
+  clock: number | null;
+  inbox: { name: string; node: number; waiting: Printed[]; count: number; arrived: number; took: Printed[]; delivered: number }[];
+  inputs: { name: string; node: number; next: Printed[]; count: number }[];
+  timers: { name: string; node: number; fired: number; budget: number }[];
+  cells: ({ name: string; node: number } & Change)[];
+  outputs: ({ name: string; node: number } & Change)[];
+  sends: { hop: string; node: number; to: string; value: Printed }[];
+  send_count: number;
+  dropped: Printed[];
+}
+
+/** A row has one entry for each member. */
+export interface Section {
+  location: string;
+  members: { member: string; pace: Pace }[];
+  rows: { name: string; node: number; entries: { wire: Printed | null; cell: Change | null }[] }[];
+}
+
+export interface Mismatch {
+  member: number;
+  node: number | null;
+  what: string;
+  process: string;
+  machine: string;
+}
+
+export interface Status {
+  step: number;
+  waiting: number;
+  settled: boolean;
+  agree: boolean;
+  law: Record<"cells" | "outputs" | "idle", Mismatch | null>;
+  outputs: Record<string, Printed>;
+  properties: { name: string; claim: Claim; standing: "holds" | "broken" | "open"; remark: string }[];
+}
+
+export interface Question {
+  moves?: "any" | "single";
+  reduce?: boolean;
+  /** 30 unless given. `null` is no limit. */
+  maxSeconds?: number | null;
+  maxStates?: number;
+  /** List this output's outcomes, and judge no property. */
+  outcomesOf?: string;
+  /** Play random runs from this seed, and do not try every interleaving. */
+  seed?: number;
+}
+
+export interface Summary {
+  moves: "any" | "single";
+  complete: boolean;
+  ending: string;
+  states: number;
+  transitions: number;
+  local_steps: number;
+  random_runs: number;
+  bytes: number;
+  seconds: number;
+  failure: { message: string; run: string; steps: string[] } | null;
+  disagreement: string | null;
+  warning: string | null;
+  varies_most: { what: string; values: number }[];
+  properties: { name: string; claim: Claim; verdict: "holds" | "fails" | "inconclusive"; explanation: string; run: string | null; steps: string[][] }[];
+  /** At most 200 of the `outcome_count`. */
+  outcomes: { value: Printed; run: string; steps: string[] }[];
+  outcome_count: number;
+}
