@@ -185,6 +185,15 @@ impl Program {
         match (step.action, &node.op) {
             (Action::Apply, _) if wires[own].has_slot => {}
             (Action::Apply, _) => {
+                let coasted = match step.inputs[..] {
+                    [only] => node.coast(&cells[own], &[&wires[only]]),
+                    [left, right] => node.coast(&cells[own], &[&wires[left], &wires[right]]),
+                    _ => None,
+                };
+                if let Some(has_slot) = coasted {
+                    wires[own].has_slot = has_slot;
+                    return Ok(());
+                }
                 let mut out = std::mem::take(&mut wires[own]);
                 let mut apply =
                     |inputs: &[&Increment]| node.apply(graph, &mut cells[own], inputs, &given.outside, eval, &mut out);

@@ -2,7 +2,7 @@
 
 use crate::Table;
 use crate::space::Space;
-use crate::store::{SHARDS, Shard, hash, shard_of};
+use crate::store::{SHARDS, SUCCESSOR_HEAD, Shard, hash};
 
 /// What the questions need the partial-order reduction to keep.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ pub struct Expander<'a> {
 #[derive(Default)]
 #[repr(align(128))]
 pub struct Harvest {
-    /// By shard, records of a parent and a row.
+    /// By shard.
     pub successors: [Vec<u32>; SHARDS],
     /// States that need something that the tables do not have yet.
     pub deferred: Vec<u32>,
@@ -34,6 +34,8 @@ pub struct Harvest {
     pub transitions: usize,
     pub settled: usize,
     scratch: Vec<u32>,
+    /// Views that are known to have been judged. Neighbours mostly have the same.
+    last_judged: Vec<u32>,
 }
 
 impl Expander<'_> {
@@ -56,14 +58,19 @@ impl Expander<'_> {
             scratch.push(facts.view);
         }
         scratch.push(is_settled.into());
-        let is_notable = fails || !self.judged.contains(&scratch[..]);
+        if !scratch.iter().eq(&harvest.last_judged) && self.judged.contains(&scratch[..]) {
+            harvest.last_judged.clone_from(scratch);
+        }
+        let is_notable = fails || !scratch.iter().eq(&harvest.last_judged);
 
         let chosen = self.reduction.and_then(|keep| self.stubborn_set(row, keep));
         if chosen.is_none() || !self.successors(id, row, chosen, scratch)? {
             self.successors(id, row, None, scratch)?;
         }
-        for record in scratch.chunks_exact(row.len() + 1) {
-            harvest.successors[shard_of(hash(&record[1..]))].extend(record.iter().copied());
+        for successor in scratch.chunks_exact_mut(SUCCESSOR_HEAD + row.len()) {
+            let shard;
+            (shard, successor[0]) = hash(&successor[SUCCESSOR_HEAD..]);
+            harvest.successors[shard].extend_from_slice(successor);
             harvest.transitions += 1;
         }
         harvest.settled += usize::from(is_settled);
@@ -81,8 +88,8 @@ impl Expander<'_> {
             row.iter().enumerate().filter(|(member, _)| chosen.is_none_or(|bits| bits >> member & 1 == 1))
         {
             for edge in self.space.edges(slot) {
-                records.push(id);
-                records.extend(row.iter().copied());
+                records.extend_from_slice(&[0, id]);
+                records.extend_from_slice(row);
                 let first = records.len() - row.len();
                 self.space.follow(&mut records[first..], member, edge)?;
                 leads_onward = leads_onward || edge.is_irreversible || self.is_deeper(&records[first..]);
@@ -92,9 +99,8 @@ impl Expander<'_> {
     }
 
     fn is_deeper(&self, row: &[u32]) -> bool {
-        let hash = hash(row);
-        let shard = &self.shards[shard_of(hash)];
-        shard.find(hash, row).is_none_or(|index| index >= shard.level_end)
+        let (shard, hash) = hash(row);
+        self.shards[shard].find(hash, row).ok().is_none_or(|index| index >= self.shards[shard].level_end)
     }
 
     /// The members, by bit, whose steps alone need trying: nothing that the others do can give them a new step, and

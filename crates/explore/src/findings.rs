@@ -12,8 +12,8 @@ use web_time::Instant;
 const PROGRESS_SECONDS: f64 = 0.05;
 /// Steps that shrinking may replay for one finding, and for all outcomes together.
 const SHRINKING_STEPS: usize = 4_000_000;
-/// How many checks pass between two looks at the clock, which in a browser costs more than a step.
-const CHECKS_PER_LOOK: usize = if cfg!(target_family = "wasm") { 8 } else { 1 };
+/// How many checks pass between two looks at the clock, which costs more than a step.
+const CHECKS_PER_LOOK: usize = 8;
 
 /// What a run is meant to show.
 #[derive(Clone, Debug)]

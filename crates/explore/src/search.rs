@@ -4,7 +4,7 @@ use crate::choice::Choice;
 use crate::expand::{Expander, Harvest, Keep};
 use crate::findings::{Findings, Goal, Watcher};
 use crate::space::Space;
-use crate::store::{MAX_STATES, NO_PARENT, SHARDS, Shard, hash, shard_of, state_id};
+use crate::store::{MAX_STATES, NO_PARENT, SHARDS, SUCCESSOR_HEAD, Shard, hash, state_id};
 use crate::walk::{Scouts, Walker};
 use crate::{Ending, Options, Report, Table};
 use lockstep_engine::{Claim, Graph, StepError};
@@ -27,7 +27,8 @@ pub fn search(
     let mut findings = Findings::new(graph, options, progress)?;
     let (space, root) = Space::new(&mut findings.start.clone(), &findings.watched, options);
     let mut shards: Vec<_> = (0..SHARDS).map(|_| Shard::new(root.len())).collect();
-    shards[shard_of(hash(&root))].insert(&[&[NO_PARENT], &root[..]].concat());
+    let (shard, hash) = hash(&root);
+    shards[shard].insert(&[&[hash, NO_PARENT], &root[..]].concat());
     let claims = || graph.properties.iter().map(|property| property.claim).filter(|_| options.outcomes_of.is_none());
     let keep = Keep {
         views: !claims().all(Claim::is_about_settled_states),
@@ -35,8 +36,15 @@ pub fn search(
     };
     let reduction = (options.reduce && (2..=64).contains(&root.len())).then_some(keep);
     let harvests = (0..=SHARDS).map(|_| Harvest::default()).collect();
-    let mut search =
-        Search { space, shards, judged: Table::default(), harvests, reduction, options, width: root.len() + 1 };
+    let mut search = Search {
+        space,
+        shards,
+        judged: Table::default(),
+        harvests,
+        reduction,
+        options,
+        width: root.len() + SUCCESSOR_HEAD,
+    };
 
     let ending = search.run(&mut findings);
     search.count(&mut findings.report);
@@ -164,22 +172,17 @@ impl Search<'_> {
 
     fn store(&mut self, threads: usize, transitions: usize) -> Result<(), Ending> {
         let (limit, mut states) = (self.options.max_states.unwrap_or(MAX_STATES).min(MAX_STATES), self.states());
-        let records = |shard: usize| {
-            self.harvests
-                .iter()
-                .map(move |harvest| &harvest.successors[shard])
-                .flat_map(|records| records.chunks_exact(self.width))
-        };
+        let lists = |shard: usize| self.harvests.iter().map(move |harvest| &harvest.successors[shard]);
         if states + transitions <= limit {
             in_parallel(threads, self.shards.iter_mut().enumerate(), |(index, shard)| {
-                records(index).for_each(|record| shard.insert(record))
+                lists(index).for_each(|successors| shard.insert(successors))
             });
         } else {
             for (index, shard) in self.shards.iter_mut().enumerate() {
-                for record in records(index) {
-                    if shard.find(hash(&record[1..]), &record[1..]).is_none() {
+                for successor in lists(index).flat_map(|successors| successors.chunks_exact(self.width)) {
+                    if shard.find(successor[0], &successor[SUCCESSOR_HEAD..]).is_err() {
                         states = Some(states + 1).filter(|states| *states <= limit).ok_or(Ending::StateLimit)?;
-                        shard.insert(record);
+                        shard.insert(successor);
                     }
                 }
             }

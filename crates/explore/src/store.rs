@@ -1,35 +1,43 @@
 //! Every state seen, stored exactly, in shards that threads can fill side by side.
+//!
+//! The table is not hashbrown's, because the time goes into waiting for memory: this one lets a group of look-ups
+//! wait at once, and grows without reading the states.
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
+use std::hint::black_box;
 
 pub const SHARDS: usize = 16;
 /// A state's id holds its shard in the low bits, and its index there in the rest.
 pub const MAX_STATES: usize = 1 << 31;
 pub const NO_PARENT: u32 = u32::MAX;
+/// A successor is its hash and its parent, and then its row.
+pub const SUCCESSOR_HEAD: usize = 2;
+/// How many look-ups fetch their memory together.
+const GROUP: usize = 32;
 
 pub fn state_id(shard: usize, index: usize) -> u32 {
     (index * SHARDS + shard) as u32
 }
 
-/// Slot ids are small and dense, so each is spread over the whole word before the next comes in.
+/// No two members share a slot id, so a sum will do. Ids are dense, so each is mixed first.
 #[inline]
-pub fn hash(row: &[u32]) -> u64 {
-    let folded = row
-        .iter()
-        .fold(0_u64, |hash, slot| (hash.rotate_left(26) ^ u64::from(*slot)).wrapping_mul(0x9E37_79B9_7F4A_7C15));
-    (folded ^ folded >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93).rotate_left(26)
-}
-
-#[inline]
-pub fn shard_of(hash: u64) -> usize {
-    (hash >> 40) as usize % SHARDS
+pub fn hash(row: &[u32]) -> (usize, u32) {
+    let mix = |word: u64| (word ^ word >> 29).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+    let spread = |slot: &u32| mix(u64::from(*slot).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    let whole = mix(row.iter().map(spread).fold(0, u64::wrapping_add));
+    ((whole >> 60) as usize % SHARDS, (whole >> 28) as u32)
 }
 
 /// Rows are a few words long, for which a call to `memcmp` costs more than the comparison.
 #[inline]
 fn same(a: &[u32], b: &[u32]) -> bool {
-    a.iter().zip(b).all(|(a, b)| a == b)
+    a.iter().zip(b).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+}
+
+#[derive(Clone, Copy, Default)]
+struct Bucket {
+    hash: u32,
+    /// The index of a state plus one, or zero.
+    state: u32,
 }
 
 #[derive(Default)]
@@ -38,7 +46,9 @@ pub struct Shard {
     width: usize,
     /// For each state its parent, and then its row.
     records: Vec<u32>,
-    indices: HashTable<u32>,
+    /// Probed in a line. Their number is a power of two.
+    buckets: Vec<Bucket>,
+    count: usize,
     /// States before `expanded` are done. Those from `level_end` on belong to the next level.
     pub expanded: usize,
     pub level_end: usize,
@@ -46,15 +56,15 @@ pub struct Shard {
 
 impl Shard {
     pub fn new(members: usize) -> Self {
-        Self { width: members + 1, ..Self::default() }
+        Self { width: members + 1, buckets: vec![Bucket::default(); 2 * GROUP], ..Self::default() }
     }
 
     pub fn len(&self) -> usize {
-        self.indices.len()
+        self.count
     }
 
     pub fn bytes(&self) -> usize {
-        self.records.capacity() * 4 + self.indices.allocation_size()
+        self.records.capacity() * 4 + size_of_val(&self.buckets[..])
     }
 
     #[inline]
@@ -66,24 +76,57 @@ impl Shard {
         self.records[index * self.width]
     }
 
-    pub fn find(&self, hash: u64, row: &[u32]) -> Option<usize> {
-        self.indices.find(hash, |index| same(self.row(*index as usize), row)).map(|index| *index as usize)
+    /// The index of a state, or the bucket where it would go.
+    #[inline]
+    pub fn find(&self, hash: u32, row: &[u32]) -> Result<usize, usize> {
+        let mut place = hash as usize;
+        loop {
+            place &= self.buckets.len() - 1;
+            match self.buckets[place] {
+                Bucket { state: 0, .. } => return Err(place),
+                found if found.hash == hash && same(self.row(found.state as usize - 1), row) => {
+                    return Ok(found.state as usize - 1);
+                }
+                _ => place += 1,
+            }
+        }
     }
 
-    /// Adds a record, unless its row is known.
-    #[inline]
-    pub fn insert(&mut self, record: &[u32]) {
-        let Self { width, records, indices, .. } = self;
-        let (row, count) = (|index: &u32| &records[*index as usize * *width + 1..][..*width - 1], indices.len());
-        if let Entry::Vacant(place) =
-            indices.entry(hash(&record[1..]), |index| same(row(index), &record[1..]), |index| hash(row(index)))
-        {
-            place.insert(count as u32);
-            if records.len() == records.capacity() {
-                // Doubling would leave up to half of the largest allocation unused.
-                records.reserve_exact((count / 4 + 64) * *width);
+    /// Adds the successors whose rows are new.
+    pub fn insert(&mut self, successors: &[u32]) {
+        let stride = self.width + 1;
+        for group in successors.chunks(GROUP * stride) {
+            if 4 * (self.count + GROUP) > 3 * self.buckets.len() {
+                self.grow();
             }
-            records.extend_from_slice(record);
+            let mask = self.buckets.len() - 1;
+            black_box(
+                group.iter().step_by(stride).fold(0, |sum, hash| sum ^ self.buckets[*hash as usize & mask].state),
+            );
+            for successor in group.chunks_exact(stride) {
+                if let Err(place) = self.find(successor[0], &successor[SUCCESSOR_HEAD..]) {
+                    self.count += 1;
+                    self.buckets[place] = Bucket { hash: successor[0], state: self.count as u32 };
+                    if self.records.len() == self.records.capacity() {
+                        // Doubling would leave up to half of the largest allocation unused.
+                        self.records.reserve_exact((self.count / 4 + 64) * self.width);
+                    }
+                    self.records.extend_from_slice(&successor[1..]);
+                }
+            }
         }
+    }
+
+    fn grow(&mut self) {
+        let mut buckets = vec![Bucket::default(); 2 * self.buckets.len()];
+        let mask = buckets.len() - 1;
+        for bucket in self.buckets.iter().filter(|bucket| bucket.state != 0) {
+            let mut place = bucket.hash as usize & mask;
+            while buckets[place].state != 0 {
+                place = (place + 1) & mask;
+            }
+            buckets[place] = *bucket;
+        }
+        self.buckets = buckets;
     }
 }

@@ -62,6 +62,17 @@ impl Eval {
         result.map_err(|fault| fault.at(expr.span))
     }
 
+    /// An integer that can be read where it lies, which saves moving it about.
+    #[inline]
+    fn plain_int(&self, expr: &Expr) -> Option<i64> {
+        let value = match &expr.kind {
+            Code::Constant(value) => value,
+            Code::Place(place) if place.path.is_empty() => &self.stack[self.frame + place.slot],
+            _ => return None,
+        };
+        if let Value::Int(number) = value { Some(*number) } else { None }
+    }
+
     #[inline(never)]
     fn compound(&mut self, expr: &Expr) -> Outcome {
         match &expr.kind {
@@ -147,6 +158,12 @@ impl Eval {
     }
 
     fn operators(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Outcome {
+        if let [(operator, second)] = rest
+            && let Some((a, b)) = self.plain_int(first).zip(self.plain_int(second))
+            && let Some(result) = operator.on_ints(a, b)
+        {
+            return self.budget.spend(2).map(|()| result);
+        }
         let mut left = self.eval(first)?;
         for (operator, operand) in rest {
             left = if let Operator::And | Operator::Or = operator {

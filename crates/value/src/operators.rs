@@ -3,6 +3,20 @@ use crate::{Eval, Fault, Outcome, Span, Value};
 use std::sync::Arc;
 
 impl Operator {
+    /// Gives nothing on overflow, and for the operators that are not arithmetic.
+    #[inline]
+    pub(crate) fn on_ints(self, a: i64, b: i64) -> Option<Value> {
+        match self {
+            Self::Add => a.checked_add(b),
+            Self::Subtract => a.checked_sub(b),
+            Self::Multiply => a.checked_mul(b),
+            Self::Divide => a.checked_div(b),
+            Self::Remainder => a.checked_rem(b),
+            _ => None,
+        }
+        .map(Value::Int)
+    }
+
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Range => "..",
@@ -28,13 +42,9 @@ impl Operator {
 impl Eval {
     pub(crate) fn operate(&mut self, operator: Operator, left: Value, right: Value, site: Span) -> Outcome {
         use Operator::*;
-        let arithmetic = match operator {
+        match operator {
             Add if !matches!(left, Value::Int(_)) => return self.join(left, right, site),
-            Add => i64::checked_add,
-            Subtract => i64::checked_sub,
-            Multiply => i64::checked_mul,
-            Divide => i64::checked_div,
-            Remainder => i64::checked_rem,
+            Add | Subtract | Multiply | Divide | Remainder => {}
             Range => return self.range(left.as_int()?, right.as_int()?),
             _ => {
                 self.budget.spend(left.parts().min(right.parts()) - 1)?;
@@ -48,9 +58,9 @@ impl Eval {
                     _ => Value::Bool((left == right) == (operator == Equal)),
                 });
             }
-        };
+        }
         let (Value::Int(a), Value::Int(b)) = (&left, &right) else { return Err(mismatch(operator, &left, &right)) };
-        arithmetic(*a, *b).map(Value::Int).ok_or_else(|| {
+        operator.on_ints(*a, *b).ok_or_else(|| {
             let cause = if *b == 0 { "division by zero" } else { "overflow" };
             Fault::new(format!("{cause}: {a} {} {b} has no 64-bit result", operator.symbol()))
         })

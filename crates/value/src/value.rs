@@ -10,6 +10,8 @@ pub type Items = SmallVec<[Value; 2]>;
 
 /// An immutable value. The order of the variants is the order of the kinds.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// With a one-byte tag a bool lies beside it, and every move of a value is done in pieces that stall the processor.
+#[repr(u64)]
 pub enum Value {
     #[default]
     Unit,

@@ -12,7 +12,7 @@ use std::process::{Command, Stdio};
 
 /// The median over 15 rounds of the mean time of a call, in microseconds.
 fn micros(mut call: impl FnMut(usize)) -> f64 {
-    const CALLS: usize = 20_000;
+    const CALLS: usize = 5_000;
     median((0..15).map(|_| timed(|| (0..CALLS).for_each(&mut call)).1 * 1e6 / CALLS as f64).collect())
 }
 

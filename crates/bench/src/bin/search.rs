@@ -10,13 +10,22 @@ use std::process::{Command, Stdio};
 const PROTOCOLS: [(&str, Protocol); 3] =
     [("paxos", Protocol::Paxos), ("two-phase-commit", Protocol::TwoPhaseCommit), ("ring", Protocol::Ring)];
 
+/// Paxos with 5 voters has 69 million states, and is cut off here.
+const TEN_MILLION: usize = 10_000_000;
+
 fn sample(tool: &str, protocol: &str, size: usize) {
     let protocol = PROTOCOLS.iter().find(|known| known.0 == protocol).expect("a protocol").1;
-    let plain = Options { moves: Moves::Single, reduce: false, max_bytes: 8 << 30, ..Options::default() };
+    let plain = Options {
+        moves: Moves::Single,
+        reduce: false,
+        max_states: Some(TEN_MILLION),
+        max_bytes: 8 << 30,
+        ..Options::default()
+    };
     let ours = |options: Options| {
         let report =
             search(&protocol.document(size).graph, &options, &mut |_| true).expect("there is no start to fail");
-        assert!(report.is_complete() && !report.has_failed());
+        assert!((report.is_complete() || report.states == TEN_MILLION) && !report.has_failed());
         report.states
     };
     let (states, seconds) = timed(|| match tool {
@@ -70,7 +79,7 @@ fn main() {
     println!(
         "| Protocol | States | Stateright DFS | Stateright BFS | Lockstep | Faster | Bytes a state | Reduced | Faster |\n|---|---|---|---|---|---|---|---|---|"
     );
-    for (protocol, size) in [("paxos", 3), ("paxos", 4), ("two-phase-commit", 7), ("ring", 10)] {
+    for (protocol, size) in [("paxos", 3), ("paxos", 4), ("two-phase-commit", 7), ("ring", 11)] {
         let [dfs, bfs, ours, reduced] = [("dfs", 3), ("bfs", 3), ("plain", 5), ("reduced", 5)]
             .map(|(tool, samples)| measure(tool, protocol, size, samples));
         assert_eq!([dfs[0], bfs[0]], [ours[0]; 2], "the two tools count different states");

@@ -110,6 +110,23 @@ impl Node {
         }
     }
 
+    /// Most nodes in most steps have no item to work on. This tells whether such a node's increment has a slot,
+    /// or gives nothing if its rule has to be run.
+    #[inline]
+    pub(crate) fn coast(&self, cell: &Cell, inputs: &[&Increment]) -> Option<bool> {
+        match (&self.op, inputs) {
+            (Op::Each(_), [input]) if input.items.is_empty() => Some(input.has_slot && self.kind.in_tick),
+            (Op::AllTicks, [input]) if input.items.is_empty() => Some(false),
+            (Op::Pairing(Pairing::Cross), [batch, other])
+                if batch.items.is_empty() && batch.has_slot == other.has_slot =>
+            {
+                cell.queues.iter().all(VecDeque::is_empty).then_some(batch.has_slot)
+            }
+            (Op::Pairing(_), [left, right]) if left.is_empty() && right.is_empty() && !self.kind.in_tick => Some(false),
+            _ => None,
+        }
+    }
+
     /// Steps the cell and fills `out`, which must be empty. Hops and `defer_tick` are left to the caller.
     pub(crate) fn apply(
         &self,

@@ -133,7 +133,7 @@ fn touches(before: &Document, edit: &Edit, line: std::ops::Range<usize>) -> bool
                 .any(|(index, call)| call.results.contains(&wire) && holds(Subject::Call(index)))
     };
     let names = |wire: NodeId| {
-        makes(wire) || before.wire_name(wire).is_some_and(|name| before.text[line.clone()].contains(name))
+        makes(wire) || before.wires.iter().any(|named| named.2 == wire && before.text[line.clone()].contains(&*named.0))
     };
     match *edit {
         Edit::Apply { wire, other, .. } => {

@@ -1,0 +1,129 @@
+// Times the release build in Chromium. `docs/performance.md` has the method.
+import { chromium } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import { example, linkTo } from "../support/playground.js";
+import { serve } from "../support/server.js";
+
+const site = await serve();
+const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+const quantile = (samples, part) => samples.toSorted((a, b) => a - b)[Math.min(samples.length - 1, Math.floor(samples.length * part))];
+const spread = (samples) => `median ${quantile(samples, 0.5).toFixed(0)} ms, 95% ${quantile(samples, 0.95).toFixed(0)} ms, most ${quantile(samples, 1).toFixed(0)} ms`;
+
+async function open(address, prepare) {
+  const page = await (await browser.newContext({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" })).newPage();
+  await prepare?.(page);
+  await page.goto(site.url + address);
+  await page.waitForFunction(() => document.querySelector(".place")?.textContent.startsWith("step"));
+  return page;
+}
+
+/** From an event's time stamp until just after the first frame in which the text under `selector` has changed. */
+async function untilPainted(page, event, selector, act) {
+  await page.evaluate(([event, selector]) => {
+    const read = () => document.querySelector(selector)?.textContent;
+    const before = read();
+    window.measured = new Promise((done) => {
+      const watch = (began) => requestAnimationFrame(() => {
+        if (read() === before) return watch(began);
+        const { port1, port2 } = new MessageChannel();
+        port1.onmessage = () => done(performance.now() - began);
+        port2.postMessage(0);
+      });
+      addEventListener(event, ({ timeStamp }) => watch(timeStamp), { once: true, capture: true });
+    });
+  }, [event, selector]);
+  await act();
+  return page.evaluate(() => window.measured);
+}
+
+async function repeat(count, sample) {
+  const samples = [];
+  for (let index = 0; index < count; index++) samples.push(await sample(index));
+  return samples;
+}
+
+const button = (page, name) => page.getByRole("button", { name, exact: true }).first();
+
+/** Paxos with 5 voters. Its proposers outbid each other for ever, so every step has a message. */
+function longRun(length) {
+  const round = (who) => [`proposers[${who}] tick: fire timeout, take all`, ...[0, 1, 2, 3, 4].map((voter) => `acceptors[${voter}] tick: take all`)];
+  const steps = Array.from({ length }, (_, index) => round(Math.floor(index / 6) % 2)[index % 6]);
+  return linkTo(`${example("paxos")}run "long" with voters = 5, rounds = 100000 {\n${steps.join("\n")}\n}`, `&run=long&step=${length}`);
+}
+
+const clicks = (page, count) => repeat(count, () => untilPainted(page, "click", ".place", () => button(page, "Random step").click()));
+
+for (const length of [10, 10_000]) {
+  const page = await open(longRun(length));
+  console.log(`click to painted frame at step ${length}: ${spread(await clicks(page, 100))}`);
+  if (length > 10) {
+    const slider = page.getByRole("slider", { name: "Step" });
+    console.log(`a jump: ${spread(await repeat(100, (index) => untilPainted(page, "input", ".place", () => slider.fill(String((index * 6151) % length)))))}`);
+  }
+  await page.close();
+}
+
+const chain = (index) => `let w${index + 1} = w${index}.map(|x| x + ${index}).filter(|x| x > 0).unique()`;
+const typing = await open(linkTo(`process p\ninput w0 at p = [1]\n${Array.from({ length: 83 }, (_, index) => chain(index)).join("\n")}\noutput o = w83`));
+await typing.getByRole("textbox", { name: "The graph as text" }).press("ControlOrMeta+End");
+const keys = await repeat(100, (index) => untilPainted(typing, "keydown", ".problems", () => typing.keyboard.press(index % 2 ? "Backspace" : "x")));
+console.log(`keystroke to updated errors, 250 nodes: ${spread(keys)}`);
+await typing.close();
+
+const busy = await open("#example=multi-paxos");
+const stops = await repeat(5, async (round) => {
+  await button(busy, "Find bugs").click();
+  await busy.getByText("still searching").waitFor();
+  if (round === 0) console.log(`click to painted frame during a search: ${spread(await clicks(busy, 20))}`);
+  return untilPainted(busy, "click", ".go", () => button(busy, "Stop").click());
+});
+console.log(`Stop: ${spread(stops)}`);
+await busy.close();
+
+async function searchSeconds(text, isPlain, awaited) {
+  const page = await open(linkTo(text));
+  await page.getByRole("tab", { name: "Search" }).click();
+  if (isPlain) await page.getByLabel("A step takes").selectOption("one message").then(() => page.getByLabel("Reduce").uncheck());
+  // The state graph has a worker of its own, which should be done first.
+  await page.waitForTimeout(1000);
+  const began = Date.now();
+  await button(page, "Search").click();
+  await page.locator(awaited).first().waitFor();
+  const result = { clickToResult: (Date.now() - began) / 1000, said: await page.locator(".coverage").innerText() };
+  await page.close();
+  return result;
+}
+
+const withParams = (name, params) => Object.entries(params).reduce((text, [param, value]) => text.replace(new RegExp(`^param ${param} = .*`, "m"), `param ${param} = ${value}`), example(name));
+const peer = () => Number(execFileSync("cargo", "run -q --release -p lockstep-bench --bin search dfs paxos 4".split(" "), { encoding: "utf8" }).split(" ")[1]);
+const native = quantile([peer(), peer(), peer()], 0.5);
+const searches = await repeat(5, () => searchSeconds(withParams("paxos", { voters: 4 }), true, ".coverage[role=status]"));
+const ours = quantile(searches.map(({ said }) => Number(/in ([\d.]+) s/.exec(said)[1])), 0.5);
+console.log(`${searches[0].said.split(" in ")[0]}: ${ours} s, against native Stateright's ${native.toFixed(2)} s: ${(native / ours).toFixed(1)}×`);
+
+const BUGS = [
+  ["lost-update", {}], ["convergence", {}], ["snapshot", { markers_apart: true }], ["retry", { pay_doubles: true }], ["quorum", { forget: true }],
+  ["two-phase-commit", { impatient: true }], ["raft-election", { forget_vote: true }], ["abd-register", { skip_write_back: true }],
+  ["paxos", { rounds: 2, resend: true, distinct: false }], ["multi-paxos", { count_twice: true, resends: 1 }],
+  ["multi-paxos", { recompute_slot: true, each: 2 }], ["multi-paxos", { ignore_checkpoint: true }], ["multi-paxos", { checkpoint_ahead: true }],
+];
+const finds = await repeat(BUGS.length, async (index) => (await searchSeconds(withParams(...BUGS[index]), false, ".results .bad")).clickToResult * 1000);
+console.log(`click to a counterexample, over the gallery's ${BUGS.length} bugs: ${spread(finds)}`);
+
+const starts = await repeat(5, async () => {
+  site.requests.length = 0;
+  const page = await open("", async (page) => {
+    const network = await page.context().newCDPSession(page);
+    await network.send("Network.enable");
+    await network.send("Network.emulateNetworkConditions", { offline: false, latency: 40, downloadThroughput: 1_250_000, uploadThroughput: 1_250_000 });
+  });
+  await page.locator(".suggested").dispatchEvent("click");
+  await page.waitForFunction(() => document.querySelector(".place").textContent === "step 1 of 1");
+  const elapsed = await page.evaluate(() => performance.now());
+  await page.close();
+  return elapsed;
+});
+console.log(`first step at 10 Mbit/s and 40 ms: ${spread(starts)}; ${site.requests.reduce((sum, { bytes }) => sum + bytes, 0)} bytes gzipped`);
+
+await browser.close();
+await site.close();
