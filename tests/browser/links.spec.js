@@ -47,7 +47,7 @@ const JUST_BELOW = {
   "text 190 deep": [`process p\noutput o = source_iter(p, [${"[".repeat(190)}1${"]".repeat(190)}])${ticks(1)}`, 1],
   "19,000 nodes": [`process p\noutput o = source_iter(p, [1])${".unique()".repeat(19_000)}${ticks(1)}`, 1],
   "256 members that all send to all": ['cluster c = 256\noutput o = source_iter(c, [me]).broadcast(c)\nrun "r" { everyone tick; everyone tick: take all }', 2],
-  "costly steps": [`process p\noutput o = constant(p, 0).map(|x| (0..100000).map(|y| y + x).sum()).latest(0)${ticks(40)}`, 40],
+  "costly steps": [`process p\noutput o = constant(p, 0).map(|x| (0..100000).map(|y| y + x).sum()).latest(0)${ticks(4)}`, 4],
 };
 for (const [name, [text, steps]] of Object.entries(JUST_BELOW)) {
   test(`a link with ${name} works in every tab`, async ({ open }) => {
@@ -58,6 +58,14 @@ for (const [name, [text, steps]] of Object.entries(JUST_BELOW)) {
     await expect(app.place).toHaveText(`step ${steps - 1} of ${steps}`);
   });
 }
+
+test("a link with endless costly steps stops to ask, and the page still works", async ({ open }) => {
+  const app = await open(linkTo(`process p\noutput o = constant(p, 0).map(|x| (0..1500000).map(|y| y + x).sum()).latest(0)${ticks(50_000)}`, "&step=50000"));
+  await expect(app.button("Replay the rest")).toBeVisible({ timeout: 60_000 });
+  await app.click("Examples");
+  await app.page.locator('[data-example="knot"]').click();
+  await expect(app.place).toHaveText("step 0 of 0");
+});
 
 const MARKUP = `<img src=x onerror=alert(1)> "q" 'a' ] ) } | ; # %% \\ & --> \`t\` </text>`;
 const quoted = JSON.stringify(MARKUP);

@@ -37,7 +37,7 @@ impl Layout {
             blocks[edge.from].location == blocks[edge.to].location && blocks[edge.from].order < blocks[edge.to].order
         };
         let downward: Vec<_> = (0..edges.len()).filter(|index| flows_down(&edges[*index])).collect();
-        let rows = rows(&blocks, downward.iter().map(|index| &edges[*index]));
+        let rows = rows(&blocks, document.graph.locations.len(), downward.iter().map(|index| &edges[*index]));
 
         let mut layers: Vec<_> = document.graph.locations.iter().map(|_| Layers::default()).collect();
         let spots: Vec<_> =
@@ -73,14 +73,30 @@ impl Layout {
     }
 }
 
-/// Each block goes just below what it reads, and then as near to its first reader as it can.
-fn rows<'a>(blocks: &[Block], downward: impl Iterator<Item = &'a Edge>) -> Vec<usize> {
-    let mut edges: Vec<_> = downward.collect();
-    lockstep_value::sort_by_key(&mut edges, |edge| blocks[edge.from].order);
-    let mut rows = vec![0; blocks.len()];
-    edges.iter().for_each(|edge| rows[edge.to] = rows[edge.to].max(rows[edge.from] + 1));
-    for leaving in edges.chunk_by(|a, b| a.from == b.from).rev() {
-        rows[leaving[0].from] = leaving.iter().map(|edge| rows[edge.to] - 1).min().unwrap_or(0);
+/// Each block goes to the first row with room below what it reads, and then as near to its first reader as it can.
+/// Rows are kept short, as lanes lie side by side in a narrow pane.
+fn rows<'a>(blocks: &[Block], lanes: usize, downward: impl Iterator<Item = &'a Edge>) -> Vec<usize> {
+    let (mut readers, mut sizes) = (vec![Vec::new(); blocks.len()], vec![0_usize; lanes]);
+    downward.for_each(|edge| readers[edge.from].push(edge.to));
+    blocks.iter().for_each(|block| sizes[block.location] += 1);
+    let room = |block: usize| (sizes[blocks[block].location] / 3).isqrt().max(if lanes == 1 { 3 } else { 2 });
+    let mut order: Vec<_> = (0..blocks.len()).collect();
+    lockstep_value::sort_by_key(&mut order, |block| blocks[*block].order);
+
+    let (mut rows, mut filled) = (vec![0; blocks.len()], sizes.iter().map(|size| vec![0; *size]).collect::<Vec<_>>());
+    for &block in &order {
+        let lane = &mut filled[blocks[block].location];
+        let row = (rows[block]..lane.len()).find(|row| lane[*row] < room(block)).unwrap_or(lane.len() - 1);
+        (rows[block], lane[row]) = (row, lane[row] + 1);
+        readers[block].iter().for_each(|reader| rows[*reader] = rows[*reader].max(row + 1));
+    }
+    for &block in order.iter().rev() {
+        let (lane, first_reader) =
+            (&mut filled[blocks[block].location], readers[block].iter().map(|reader| rows[*reader]).min());
+        if let Some(row) = (rows[block] + 1..first_reader.unwrap_or(0)).rfind(|row| lane[*row] < room(block)) {
+            (lane[rows[block]], lane[row]) = (lane[rows[block]] - 1, lane[row] + 1);
+            rows[block] = row;
+        }
     }
     rows
 }

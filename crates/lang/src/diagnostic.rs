@@ -31,6 +31,11 @@ impl Diagnostic {
         self
     }
 
+    /// Why a text did not compile, in one line.
+    pub fn first_error(all: &[Self]) -> String {
+        all.iter().find(|found| found.is_error).map_or(String::new(), |error| error.message.clone())
+    }
+
     pub fn of_fault(fault: &Fault, around: Span) -> Self {
         Self::error(fault.span.unwrap_or(around), &fault.message)
     }

@@ -6,7 +6,7 @@
 use crate::{Frames, Inbound, Packed, graph_hash};
 use bytes::BytesMut;
 use lockstep_engine::{Clause, Graph, Increment, Pace, Step, Value, World};
-use lockstep_lang::{Document, compile};
+use lockstep_lang::{Diagnostic, Document, compile};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use tokio_util::codec::Decoder;
@@ -47,13 +47,8 @@ impl Header {
     pub fn compile(self) -> Result<Document, String> {
         let settings: Result<Vec<_>, String> =
             self.settings.into_iter().map(|(name, value)| Ok((name.into(), value.unpack()?))).collect();
-        let errors = |errors: Vec<lockstep_lang::Diagnostic>| {
-            errors
-                .into_iter()
-                .find(|error| error.is_error)
-                .map(|error| format!("its graph has an error: {}", error.message))
-        };
-        compile(&self.text, &settings?).map_err(|found| errors(found).unwrap_or_default())
+        compile(&self.text, &settings?)
+            .map_err(|found| format!("its graph has an error: {}", Diagnostic::first_error(&found)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Other ways that the run could have gone: switching between them, changing them and comparing them.
 
-use crate::{Detail, Session};
+use crate::Session;
 use lockstep_engine::{Clause, Step, StepError, Who, World};
 use lockstep_lang::{Settings, compile};
 
@@ -9,14 +9,6 @@ pub struct Branch {
     pub name: String,
     pub steps: Vec<Step>,
     pub settings: Settings,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Comparison {
-    /// How many steps the two have in common.
-    pub shared: usize,
-    /// Each output's name, and its history at the end of either branch.
-    pub outputs: Vec<(String, [String; 2])>,
 }
 
 fn shared_steps(a: &[Step], b: &[Step]) -> usize {
@@ -141,24 +133,10 @@ impl Session {
         });
         named.unwrap_or_else(|| self.refusal(error).message)
     }
+}
 
-    pub fn compare(&self, pair: [usize; 2]) -> Comparison {
-        let [a, b] = pair.map(|index| &self.branches[index]);
-        let mut ends = [a, b].map(|branch| {
-            let mut world = World::processes_only(&compile(&self.document.text, &branch.settings).ok()?.graph).ok()?;
-            let fresh = world.clone();
-            if let Some(failed) = branch.steps.iter().position(|step| world.step(step).is_err()) {
-                world = fresh;
-                branch.steps[..failed].iter().try_for_each(|step| world.step(step)).ok()?;
-            }
-            Some(world)
-        });
-        let outputs = self.document.graph.outputs.iter().enumerate().map(|(index, output)| {
-            let histories = ends.each_mut().map(|world| {
-                world.as_mut().map_or("no graph".into(), |world| Detail::SCREEN.print(&world.history(index)))
-            });
-            (output.name.to_string(), histories)
-        });
-        Comparison { outputs: outputs.collect(), shared: shared_steps(&a.steps, &b.steps) }
+impl Branch {
+    pub fn shared_steps(&self, other: &Self) -> usize {
+        shared_steps(&self.steps, &other.steps)
     }
 }

@@ -1,18 +1,19 @@
 //! Work that may take long, as plain data, so that a worker can do it.
 
 use crate::Session;
-use crate::saved::{print_settings, read_settings, read_steps};
+use crate::saved::{SavedBranch, print_settings, read_settings, read_steps};
 use crate::summary::Summary;
-use lockstep_engine::{Step, Value, WholeRun, World};
+use lockstep_engine::{Step, Timeline, Value, WholeRun, World};
 use lockstep_explore::profile::{Profile, Workload};
 use lockstep_explore::{Atlas, Moves, Options, Report, Simulation, search, simulate};
-use lockstep_lang::{Document, Settings, compile};
+use lockstep_lang::{Diagnostic, Document, Settings, compile};
 use lockstep_net::recording::Replay;
 use lockstep_value::plural;
 use serde::{Deserialize, Serialize};
 
 /// A wasm instance has at most 4 GiB, and a phone far less.
 const MAX_BYTES: usize = 512 << 20;
+const MAX_COMPARED: usize = 1 << 20;
 const MAX_OUTCOMES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +34,8 @@ pub enum Job {
     WholeRun,
     /// The state graph, if it is small, and the way that the request's steps take through it.
     Chart(Moves),
+    /// The outputs at the end of each of these branches.
+    Ends(Vec<SavedBranch>),
     /// Replays a recording, which brings its own text.
     Replay(Vec<u8>),
 }
@@ -74,6 +77,8 @@ pub enum Reply {
     /// The steps checked, and where the denotation differs.
     Denoted(usize, Option<String>),
     Charted(Option<Chart>),
+    /// For each branch, each output's history.
+    Ended(Vec<Vec<String>>),
     /// The run that a recording induces, and how it compared.
     Replayed(Request, String),
     Failed(String),
@@ -161,9 +166,7 @@ impl Request {
     }
 
     fn compile(&self, more: Settings) -> Result<Document, String> {
-        compile(&self.text, &[read_settings(&self.settings)?, more].concat()).map_err(|found| {
-            found.into_iter().find(|found| found.is_error).map(|error| error.message).unwrap_or_default()
-        })
+        compiled(&self.text, &[read_settings(&self.settings)?, more].concat())
     }
 
     fn work(&self, reply: &mut dyn FnMut(Reply)) -> Result<Reply, String> {
@@ -194,6 +197,9 @@ impl Request {
             }
             Job::Chart(moves) => Ok(Reply::Charted(Chart::new(&document, *moves, &steps))),
             Job::Replay(bytes) => replay(bytes),
+            Job::Ends(branches) => {
+                branches.iter().map(|branch| end_of(&self.text, branch)).collect::<Result<_, _>>().map(Reply::Ended)
+            }
             Job::WholeRun => {
                 let mut world = World::processes_only(graph).map_err(|failure| failure.fault.message)?;
                 let mut run = WholeRun::new(graph);
@@ -219,4 +225,17 @@ fn replay(bytes: &[u8]) -> Result<Reply, String> {
         None => format!("Replayed {count}: every member's real outputs are those of the lock-step machine.{cut}"),
     };
     Ok(Reply::Replayed(Request::of(&document, &steps, Job::WholeRun), verdict))
+}
+
+fn compiled(text: &str, settings: &Settings) -> Result<Document, String> {
+    compile(text, settings).map_err(|found| Diagnostic::first_error(&found))
+}
+
+/// As far as the branch still applies.
+fn end_of(text: &str, branch: &SavedBranch) -> Result<Vec<String>, String> {
+    let graph = compiled(text, &read_settings(&branch.settings)?)?.graph;
+    let mut timeline = Timeline::new(&graph).map_err(|failure| failure.fault.message)?;
+    let _ = read_steps(&branch.steps)?.into_iter().try_for_each(|step| timeline.push(step));
+    let mut end = timeline.end().clone();
+    Ok((0..graph.outputs.len()).map(|output| end.history(output).brief(MAX_COMPARED)).collect())
 }

@@ -10,7 +10,7 @@ pub mod summary;
 pub mod table;
 mod verdicts;
 
-pub use branches::{Branch, Comparison};
+pub use branches::Branch;
 pub use pick::Pick;
 pub use session::{Refused, Session};
 pub use verdicts::{Judgement, Standing, busy_member, judgements, narrate};

@@ -40,14 +40,19 @@ pub fn read_steps(printed: &[String]) -> Result<Vec<Step>, String> {
     printed.iter().map(|step| read_step(step)).collect()
 }
 
-impl Saved {
-    pub fn of(session: &Session, name: String, saved_at: u64) -> Self {
-        let print = |Branch { name, steps, settings }: &Branch| SavedBranch {
+impl SavedBranch {
+    pub fn of(Branch { name, steps, settings }: &Branch) -> Self {
+        Self {
             name: name.clone(),
             settings: print_settings(settings),
             steps: steps.iter().map(Step::to_string).collect(),
-        };
-        let (text, branches) = (session.text.clone(), session.branches.iter().map(print).collect());
+        }
+    }
+}
+
+impl Saved {
+    pub fn of(session: &Session, name: String, saved_at: u64) -> Self {
+        let (text, branches) = (session.text.clone(), session.branches.iter().map(SavedBranch::of).collect());
         Self {
             version: VERSION,
             name,

@@ -20,6 +20,8 @@ use yew::prelude::*;
 
 /// How long a replay may run before the browser gets a turn.
 const SLICE: Duration = Duration::from_millis(12);
+/// A slice that takes longer than the first stalls the page. Once stalls add up to the second, the user is asked.
+const STALL_MS: (f64, f64) = (100.0, 2_000.0);
 const TOAST_MS: u32 = 9_000;
 
 pub type Change = Box<dyn FnOnce(&mut App)>;
@@ -73,8 +75,11 @@ pub struct App {
     /// What gets the focus after the next drawing, and whether only if nothing has it.
     pub focus: Option<(String, bool)>,
     pub has_stepped: bool,
+    /// How long replaying has stalled the page, unless the user has agreed to wait.
+    stalled_ms: Option<f64>,
     known: Rc<Document>,
-    marked: Vec<Diagnostic>,
+    /// What the editor underlines, and in which text.
+    marked: (Vec<Diagnostic>, String),
     replay: Option<Timeout>,
 }
 
@@ -96,7 +101,8 @@ impl App {
             unfolded: Vec::new(),
             focus: None,
             has_stepped: false,
-            marked: Vec::new(),
+            stalled_ms: None,
+            marked: Default::default(),
             replay: None,
         }
     }
@@ -175,7 +181,7 @@ impl App {
             self.controls.picks.clear();
             self.board.arrange(&self.known);
         }
-        self.replay = (!self.session.catch_up(SLICE)).then(|| self.post.after(0, |_| {}));
+        self.replay_a_slice();
 
         let failure =
             self.controls.refused.as_ref().or(self.session.blocked.as_ref()).and_then(|why| why.place.clone());
@@ -187,9 +193,9 @@ impl App {
             .cloned()
             .chain(failure.filter(|_| !self.session.is_stale()))
             .collect();
-        if !marks.is_empty() || !self.marked.is_empty() {
+        if marks != self.marked.0 || (!marks.is_empty() && self.session.text != self.marked.1) {
             host::show_diagnostics(assistant::marks(&self.session.text, &marks));
-            self.marked = marks;
+            self.marked = (marks, self.session.text.clone());
         }
 
         let busy = busy_member(self.world());
@@ -204,6 +210,28 @@ impl App {
         };
         self.refresh_panes();
         self.refresh_guide();
+    }
+
+    pub fn forget_the_last_document(&mut self) {
+        (self.has_stepped, self.stalled_ms, self.marked) = (true, Some(0.0), Default::default());
+    }
+
+    pub fn is_replay_held(&self) -> bool {
+        self.session.is_replaying() && self.stalled_ms.is_some_and(|stalled| stalled > STALL_MS.1)
+    }
+
+    pub fn resume_replay(&mut self) {
+        self.stalled_ms = None;
+    }
+
+    fn replay_a_slice(&mut self) {
+        if !self.is_replay_held() {
+            let began = js_sys::Date::now();
+            let is_done = self.session.catch_up(SLICE);
+            let stall = Some(js_sys::Date::now() - began).filter(|took| *took > STALL_MS.0).unwrap_or(0.0);
+            self.stalled_ms = self.stalled_ms.map(|stalled| if is_done { 0.0 } else { stalled + stall });
+            self.replay = (!is_done).then(|| self.post.after(0, |_| {}));
+        }
     }
 
     /// The members of a location that get a card and a column.

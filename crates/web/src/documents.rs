@@ -169,6 +169,7 @@ impl App {
         (self.session, self.paper, self.dialog, self.toast) = (session, paper, None, None);
         (self.controls, self.unfolded, self.guide.challenge) = Default::default();
         self.panes.forget_results();
+        self.forget_the_last_document();
         if let Some((name, text)) = lost {
             self.offer("The document that was open could not be saved.", "Download it", move |_| {
                 host::download(&name, &text)

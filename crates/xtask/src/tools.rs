@@ -105,6 +105,8 @@ pub fn browser(shell: &Shell) -> Result<()> {
         cmd!(shell, "apt-get install --yes --quiet --no-install-recommends chromium fonts-dejavu-core")
             .env("DEBIAN_FRONTEND", "noninteractive")
             .run()?;
+        // For one smoke test, which is skipped without it.
+        works(cmd!(shell, "apt-get install --yes --no-install-recommends firefox-esr"));
     }
     match find() {
         Some(program) => shell.set_var("CHROMIUM", program),

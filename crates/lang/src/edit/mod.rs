@@ -4,7 +4,7 @@ mod rewrite;
 
 use crate::ast::Item;
 use crate::token::{is_name, lex};
-use crate::{Document, Operator, Site, compile};
+use crate::{Diagnostic, Document, Operator, Site, compile};
 use lockstep_engine::{NodeId, Shape};
 use lockstep_value::Span;
 use rewrite::Rewrite;
@@ -147,8 +147,7 @@ impl Document {
     }
 
     fn verify(&self, edited: &Edited) -> Result<(), String> {
-        let Err(diagnostics) = compile(&edited.text, &self.settings()) else { return Ok(()) };
-        Err(diagnostics.iter().find(|found| found.is_error).map_or(String::new(), |error| error.message.clone()))
+        compile(&edited.text, &self.settings()).map(drop).map_err(|found| Diagnostic::first_error(&found))
     }
 
     /// Chains of operators that might fit a wire to its reader, the shortest first.

@@ -2,12 +2,14 @@
 
 use super::Tab;
 use crate::app::App;
+use crate::errand::Errand;
 use crate::widgets::{Icon, button, choice, field, hint, icon_button, row, table, tag, text, toggle};
 use lockstep_lang::edit::appended;
-use lockstep_lang::{Document, write_run};
+use lockstep_lang::write_run;
 use lockstep_value::{abridged, plural};
-use lockstep_view::{Branch, Comparison};
-use std::rc::Rc;
+use lockstep_view::Branch;
+use lockstep_view::jobs::{Job, Reply, Request};
+use lockstep_view::saved::SavedBranch;
 use yew::prelude::*;
 
 const STEPS_SHOWN: usize = 8;
@@ -15,7 +17,10 @@ const STEPS_SHOWN: usize = 8;
 #[derive(Default)]
 pub struct State {
     pair: Option<[usize; 2]>,
-    compared: Option<(Rc<Document>, [Branch; 2], Comparison)>,
+    asked: Option<Request>,
+    errand: Option<Errand>,
+    /// For either branch, each output's history at its end.
+    ends: Vec<Vec<String>>,
 }
 
 impl App {
@@ -32,15 +37,24 @@ impl App {
     }
 
     pub(super) fn refresh_comparison(&mut self) {
-        let (pair, session) = (self.compared_pair(), &self.session);
-        let known = self.panes.branches.compared.take();
-        self.panes.branches.compared = pair.map(|pair| {
-            let both = pair.map(|index| &session.branches[index]);
-            let known = known.filter(|(document, compared, _)| {
-                Rc::ptr_eq(document, &session.document) && compared.each_ref() == both
-            });
-            known.unwrap_or_else(|| (session.document.clone(), both.map(Branch::clone), session.compare(pair)))
-        });
+        let Some(pair) = self.compared_pair() else { return };
+        let request = Request::new(
+            &self.session,
+            0,
+            Job::Ends(pair.map(|index| SavedBranch::of(&self.session.branches[index])).into()),
+        );
+        let state = &mut self.panes.branches;
+        if state.asked.as_ref() != Some(&request) {
+            state.ends.clear();
+            state.errand = Some(Errand::start(&self.post, state.asked.insert(request), |app, reply| {
+                app.panes.branches.errand = None;
+                match reply {
+                    Reply::Ended(ends) => app.panes.branches.ends = ends,
+                    Reply::Failed(why) => app.warn(format!("The outputs cannot be compared: {why}.")),
+                    _ => {}
+                }
+            }));
+        }
     }
 
     fn save_as_run(&mut self, index: usize) {
@@ -100,7 +114,7 @@ pub fn view(app: &App) -> Html {
 }
 
 fn comparison(app: &App) -> Html {
-    let (Some(pair), Some((_, both, compared))) = (app.compared_pair(), &app.panes.branches.compared) else {
+    let Some(pair) = app.compared_pair() else {
         return hint(
             "Go back and take another step to start a branch. Nothing is lost, and two branches can be compared here.",
         );
@@ -123,21 +137,28 @@ fn comparison(app: &App) -> Html {
         let sides = [one, other].map(|side| tag("td", "", [text("code", "", side)]));
         tag("tr", if is_marked { "mismatch" } else { "" }, [text("th", "", name)].into_iter().chain(sides))
     };
-    let outputs = compared.outputs.iter().take(100).map(|(name, ends)| {
-        line(&format!("{name} {}", if ends[0] == ends[1] { "(same)" } else { "(differs)" }), ends, ends[0] != ends[1])
+    let (both, ends) = (pair.map(|index| &app.session.branches[index]), &app.panes.branches.ends);
+    let shared = both[0].shared_steps(both[1]);
+    let histories = ends.first().into_iter().flatten().zip(ends.last().into_iter().flatten());
+    let outputs = app.graph().outputs.iter().zip(histories).take(100).map(|(output, (one, other))| {
+        line(
+            &format!("{} {}", output.name, if one == other { "(same)" } else { "(differs)" }),
+            &[one, other].map(|history| abridged(history, 240)),
+            one != other,
+        )
     });
     let longest = both[0].steps.len().max(both[1].steps.len());
-    let steps = (compared.shared..longest).take(STEPS_SHOWN).map(|index| {
+    let steps = (shared..longest).take(STEPS_SHOWN).map(|index| {
         line(
             &format!("step {}", index + 1),
-            &both.each_ref().map(|branch| branch.steps.get(index).map_or(String::new(), |step| abridged(step, 120))),
+            &both.map(|branch| branch.steps.get(index).map_or(String::new(), |step| abridged(step, 120))),
             false,
         )
     });
-    let parting = if compared.shared == longest {
+    let parting = if shared == longest {
         "They have the same steps.".into()
     } else {
-        format!("They part at step {}.", compared.shared + 1)
+        format!("They part at step {}.", shared + 1)
     };
     tag(
         "div",

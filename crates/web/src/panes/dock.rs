@@ -3,7 +3,7 @@
 use super::{Enlarged, branches, bytes, cost, laws, search, timeline};
 use crate::app::App;
 use crate::page::Shared;
-use crate::widgets::{Icon, explained_button, field, flag, icon_button, prose, slider, tag, text, verdict};
+use crate::widgets::{Icon, button, explained_button, field, flag, icon_button, prose, slider, tag, text, verdict};
 use lockstep_view::Standing;
 use yew::prelude::*;
 
@@ -130,7 +130,15 @@ fn refusal(app: &App) -> Html {
         format!("Step {first} does not apply: {}. {kept}, greyed.", why.message)
     });
     let refused = app.controls.refused.as_ref().map(|why| format!("That step was not taken: {}.", why.message));
-    html! { <div role="alert">{ refused.or(blocked).map(|words| tag("p", "refusal", [prose(&words)])) }</div> }
+    let held = app.is_replay_held().then(|| {
+        let words = format!("These steps are costly, so the replay has stopped after step {}.", app.session.length());
+        tag(
+            "div",
+            "row refusal",
+            [text("span", "grow", &words), button("", "Replay the rest", app.on(App::resume_replay))],
+        )
+    });
+    html! { <div role="alert">{ held }{ refused.or(blocked).map(|words| tag("p", "refusal", [prose(&words)])) }</div> }
 }
 
 fn properties(app: &App) -> Html {

@@ -30,7 +30,7 @@ pub fn view(app: &App) -> Html {
     });
     let said = match &app.session.timeline.disagreement {
         Some((step, _)) => format!("The views part at step {step}"),
-        None if world.steps == 0 => "Compared at each step".into(),
+        None if world.steps == 0 => "Do they agree?".into(),
         None => "Both views agree".into(),
     };
     let law =

@@ -67,19 +67,16 @@ impl Member<'_> {
     fn view(&self) -> Html {
         let Self { app, member, card, .. } = *self;
         let (key, name) = (format!("card/{}", card.member), card.member.clone());
-        let is_whole = app.is_unfolded(&key);
+        let (is_whole, few) = (app.is_unfolded(&key), if app.paper.is_embedded { 1 } else { FEW_ROWS });
         let is_busy = |queue: &Inbox| queue.count > 0 || !queue.took.is_empty() || self.is_held(queue);
         let queues: Vec<_> = card
             .inbox
             .iter()
             .enumerate()
-            .filter(|(_, queue)| is_whole || card.inbox.len() <= FEW_ROWS || is_busy(queue))
+            .filter(|(_, queue)| is_whole || card.inbox.len() <= few || is_busy(queue))
             .collect();
-        let cells: Vec<_> = card
-            .cells
-            .iter()
-            .filter(|cell| is_whole || card.cells.len() <= FEW_ROWS || cell.change.old.is_some())
-            .collect();
+        let cells: Vec<_> =
+            card.cells.iter().filter(|cell| is_whole || card.cells.len() <= few || cell.change.old.is_some()).collect();
         let most = if is_whole { 20 * MAX_ROWS } else { MAX_ROWS };
         let folded = card.inbox.len() + card.cells.len() - queues.len().min(most) - cells.len().min(most);
         let fold = (folded > 0 || is_whole).then(|| {
@@ -90,14 +87,10 @@ impl Member<'_> {
             )
         });
         let value = |sort: &str, named: &Named| line(named.node, sort, &named.name, change(&named.change), None);
-        let sends = card.sends.iter().map(|sent| {
-            line(
-                sent.node,
-                "sent",
-                &sent.hop,
-                Html::from_iter([text("code", "chip sent", &sent.value), Html::from(format!("to {}", sent.to))]),
-                None,
-            )
+        let sends = card.sends.chunk_by(|a, b| (a.node, &a.value) == (b.node, &b.value)).map(|copies| {
+            let (sent, receivers) = (&copies[0], copies.iter().map(|copy| &*copy.to).collect::<Vec<_>>().join(", "));
+            let content = [text("code", "chip sent", &sent.value), text("span", "aside", &format!("to {receivers}"))];
+            line(sent.node, "sent", &sent.hop, Html::from_iter(content), None)
         });
         let more_sends = (card.send_count > card.sends.len())
             .then(|| hint(&format!("and {} more sent", card.send_count - card.sends.len())));
