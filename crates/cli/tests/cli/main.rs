@@ -1,6 +1,7 @@
 mod cases;
 #[cfg(unix)]
 mod deploy;
+mod docs;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manners;

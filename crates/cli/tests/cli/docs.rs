@@ -1,0 +1,94 @@
+//! Every example in the docs is run.
+
+use crate::{lockstep, root};
+use lockstep_lang::{OPERATORS, compile, library};
+use std::fmt::Write;
+
+/// The fenced blocks of a language, from the README and all docs.
+fn blocks(language: &str) -> Vec<String> {
+    let docs = std::fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .chain([root().join("README.md")]);
+    let of_page = |page: String| {
+        page.split("```")
+            .skip(1)
+            .step_by(2)
+            .filter_map(|block| Some(block.strip_prefix(language)?.into()))
+            .collect::<Vec<_>>()
+    };
+    pages.flat_map(|path| of_page(std::fs::read_to_string(path).unwrap())).collect()
+}
+
+#[test]
+fn graphs_compile_cleanly_and_their_runs_play() {
+    assert!(blocks("flow").len() >= 5);
+    for text in blocks("flow") {
+        let ran = lockstep(&["run", "-"], text.clone());
+        assert_eq!((ran.exit, &*ran.err), (0, ""), "{text}");
+    }
+}
+
+#[test]
+fn the_tutorials_bug_is_found_and_its_fix_holds() {
+    let offices = blocks("flow").into_iter().filter(|text| text.contains("one seat, one ticket"));
+    assert_eq!(offices.map(|text| lockstep(&["check", "-"], text).exit).collect::<Vec<_>>(), [1, 0]);
+}
+
+/// In what a command prints, `…` stands for anything.
+#[test]
+fn commands_print_what_the_docs_show() {
+    let folder = tempfile::tempdir().unwrap();
+    let sessions = blocks("console").concat().replace("/tmp", folder.path().to_str().unwrap());
+    assert!(sessions.matches("\n$ lockstep ").count() >= 8);
+    for (command, shown) in sessions
+        .split("\n$ lockstep ")
+        .filter_map(|exchange| exchange.split_once('\n'))
+        .filter(|exchange| !exchange.0.is_empty())
+    {
+        let ran = lockstep(&command.split(' ').collect::<Vec<_>>(), "");
+        let rest = shown.split('…').try_fold(&*ran.out, |rest, part| Some(rest.split_once(part.trim_matches('\n'))?.1));
+        assert!(ran.exit != 2 && rest.is_some(), "{command}\n{ran:#?}");
+    }
+}
+
+#[test]
+fn the_operator_reference_is_that_of_the_table() {
+    let mut page = String::from(
+        "# Operators\n\nThis page is generated from the table in `crates/lang/src/operators.rs`.\n\n\
+         The examples run for three ticks at a process `p`, with a cluster `workers` of 2. Each of the first two ticks feeds\n\
+         two items of `numbers = [3, 1, 1, 2]` and of `pairs = [(\"a\", 1), (\"b\", 2), (\"a\", 3), (\"b\", 1)]`, and fires any timer.\n\
+         ¹ warns on an unordered input, and ² on an at-least-once one.\n",
+    );
+    let code = |text: &str| format!("`{}`", text.replace('|', "\\|"));
+    for group in OPERATORS.chunk_by(|a, b| a.group == b.group) {
+        write!(
+            page,
+            "\n## {}\n\n| Operator | On | What it does | Example | Its history |\n|---|---|---|---|---|\n",
+            group[0].group
+        )
+        .unwrap();
+        for operator in group {
+            assert_eq!(compile(&operator.example(), &[]).unwrap().warnings, []);
+            let result = lockstep(&["run", "-", "--json"], operator.example()).json()["outputs"]["result"].take();
+            let marks = [(operator.grading().needs_order, " ¹"), (operator.grading().needs_once, " ²")]
+                .map(|(warns, mark)| if warns { mark } else { "" });
+            let cells = [
+                code(&operator.signature()) + &marks.concat(),
+                operator.on.describe(),
+                operator.help.into(),
+                code(operator.usage()),
+                code(result.as_str().unwrap()),
+            ];
+            writeln!(page, "| {} |", cells.join(" | ")).unwrap();
+        }
+    }
+    page += "\n## Graphs that every file can call\n\nThey are written in `crates/lang/src/library.flow`. A file's own graph of the same name comes first.\n\n| Graph | What it does |\n|---|---|\n";
+    library::entries()
+        .for_each(|graph| writeln!(page, "| `{}({})` | {} |", graph.name, graph.parameters, graph.help).unwrap());
+    let path = root().join("docs/operators.md");
+    if std::env::var_os("REWRITE").is_some() {
+        std::fs::write(&path, &page).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == page, "run `REWRITE=1 cargo test -p lockstep-cli reference`");
+}
