@@ -157,7 +157,8 @@ fn deliver<'a>(
         sent.flat_map(|(turn, increment)| increment.items.iter().filter_map(|item| addressed_to_me(turn.step, item)));
     let (mut messages, channel, mut owed) = (sent.peekable(), graph.channel(hop, sender), 0);
     for (turn, increment) in turns.iter().zip(out) {
-        owed += turn.planned.takes.iter().find(|take| take.0 == channel).map_or(0, |take| take.1);
+        let takes = &turn.planned.takes;
+        owed += takes.binary_search_by_key(&channel, |take| take.0).map_or(0, |found| takes[found].1);
         while let Some((_, payload)) = messages.next_if(|(step, _)| owed > 0 && *step < turn.step) {
             increment.items.push(ops::arrival(graph, hop, sender, payload));
             owed -= 1;

@@ -126,6 +126,7 @@ pub struct Graph {
     pub(crate) positions: Vec<usize>,
     pub(crate) first_channels: Vec<usize>,
     names: HashMap<Name, [Option<usize>; 4]>,
+    judges: Vec<Vec<usize>>,
 }
 
 impl std::ops::Deref for Graph {
@@ -161,8 +162,12 @@ impl Graph {
         index(Named::Input, &mut parts.inputs.iter().map(|input| &input.name));
         index(Named::Timer, &mut parts.timers.iter().map(|timer| &timer.name));
 
+        let mut judges = vec![Vec::new(); parts.outputs.len()];
+        for (index, property) in parts.properties.iter().enumerate() {
+            property.outputs.iter().for_each(|output| judges[*output].push(index));
+        }
         let (programs, positions, first_channels) = Program::compile_all(&parts, &order);
-        Ok(Self { parts, members, programs, knots, first_members, positions, first_channels, names })
+        Ok(Self { parts, members, programs, knots, first_members, positions, first_channels, names, judges })
     }
 
     /// Orders nodes so that each follows those it needs, keeping to text order where it can, or finds a cycle.
@@ -194,6 +199,11 @@ impl Graph {
 
     pub(crate) fn find(&self, named: Named, name: &str) -> Option<usize> {
         self.names.get(name)?[named as usize]
+    }
+
+    /// The properties that name an output.
+    pub(crate) fn judges_of(&self, output: usize) -> &[usize] {
+        &self.judges[output]
     }
 
     pub fn members_of(&self, location: usize) -> Range<usize> {

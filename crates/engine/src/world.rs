@@ -1,10 +1,15 @@
 //! A run in progress: the processes, the lock-step machine beside them, and the outputs' histories.
 
 use crate::ops::Outside;
-use crate::{Claim, Director, Given, Graph, History, Impossible, Law, MAX_STEPS, Machine, Mismatch, Move, NodeId};
+use crate::{
+    Cell, Claim, Director, Given, Graph, History, Impossible, Law, MAX_STEPS, Machine, Mismatch, Move, NodeId,
+};
 use crate::{Observer, Pace, Process, Step, Workspace, exchange};
 use lockstep_value::{Budget, Eval, Fault, Outcome, Span, Value};
 use std::sync::Arc;
+
+const MAX_KEPT_PARTS: usize = 20_000_000;
+const WEIGH_AFTER_BYTES: usize = 32 << 20;
 
 /// A closure that failed in a step.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +70,8 @@ pub struct World {
     truths: Vec<Option<Outcome<bool>>>,
     /// All properties of one state share the limits of one step.
     judging: Budget,
+    /// New values since all that is kept was last added up.
+    unweighed_bytes: usize,
 }
 
 impl World {
@@ -91,6 +98,7 @@ impl World {
             histories: graph.outputs.iter().map(|output| vec![History::default(); size(output.node)]).collect(),
             truths: vec![None; graph.properties.len()],
             judging: Budget::default(),
+            unweighed_bytes: 0,
         })
     }
 
@@ -142,14 +150,13 @@ impl World {
                 let increment = process.wire(graph, node);
                 if !increment.is_empty() {
                     self.histories[output][graph.members[planned.member].index].record(&graph.nodes[node], increment);
-                    let naming =
-                        self.truths.iter_mut().zip(&graph.properties).filter(|(_, p)| p.outputs.contains(&output));
-                    naming.for_each(|(truth, _)| *truth = None);
+                    graph.judges_of(output).iter().for_each(|property| self.truths[*property] = None);
                 }
             }
         }
         moves.iter().for_each(|planned| exchange(graph, processes, planned.member));
         (self.steps, self.judging) = (self.steps + 1, Budget::default());
+        self.unweighed_bytes += budget.bytes_spent();
         if let Some(machine) = &mut self.machine {
             self.law = match machine.step(graph, moves, &director.schedule) {
                 Ok(()) => Law::check(graph, processes, machine),
@@ -162,7 +169,27 @@ impl World {
                 }
             };
         }
-        Ok(())
+        if self.unweighed_bytes > WEIGH_AFTER_BYTES { self.weigh() } else { Ok(()) }
+    }
+
+    /// Steps that each keep within their limits could still fill the memory together.
+    fn weigh(&mut self) -> Result<(), Failure> {
+        self.unweighed_bytes = 0;
+        let cells = self.processes.iter().flat_map(|process| &process.cells).flat_map(Cell::values);
+        let queued = self.processes.iter().flat_map(|process| &process.inbox).flat_map(|queue| &queue.pending);
+        let kept = cells.chain(queued).chain(self.histories.iter().flatten().flat_map(History::values));
+        if kept.map(Value::parts).fold(0, usize::saturating_add) <= MAX_KEPT_PARTS {
+            return Ok(());
+        }
+        let member = self
+            .moves
+            .iter()
+            .map(|planned| planned.member)
+            .max_by_key(|member| self.processes[*member].last.eval.budget.bytes_spent())
+            .unwrap_or_default();
+        let node = self.graph.program_of(member).nodes.last().copied().unwrap_or_default();
+        let why = "this run passes the limit of 20,000,000 parts kept in its cells, queues and outputs";
+        Err(Failure::new(&self.graph, member, node, Fault::limit(why)))
     }
 
     pub fn history_at(&mut self, output: usize, member: usize) -> Value {

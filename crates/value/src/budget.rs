@@ -49,7 +49,11 @@ impl Budget {
     /// Pays for all that another budget has paid for.
     pub fn absorb(&mut self, other: &Self) -> Outcome<()> {
         self.spend(other.operations_spent())?;
-        self.allocate((MAX_NEW_BYTES - other.bytes) / BYTES_PER_ELEMENT)
+        self.allocate(other.bytes_spent() / BYTES_PER_ELEMENT)
+    }
+
+    pub fn bytes_spent(&self) -> usize {
+        MAX_NEW_BYTES - self.bytes
     }
 
     pub fn operations_spent(&self) -> usize {

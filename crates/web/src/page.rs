@@ -2,7 +2,7 @@
 
 use crate::app::{App, Change, Post};
 use crate::assistant::Assistant;
-use crate::widgets::{Icon, button, icon_button};
+use crate::widgets::{Icon, button, icon_button, prose};
 use crate::{dialogs, guide, host, panes};
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{document, window};
@@ -155,7 +155,7 @@ fn toast(app: &App) -> Html {
     });
     html! {
         <div class="toast">
-            <span>{ &toast.text }</span>{ offer }{ icon_button(Icon::CLOSE, "Dismiss", app.on(|app| app.toast = None)) }
+            <span>{ prose(&toast.text) }</span>{ offer }{ icon_button(Icon::CLOSE, "Dismiss", app.on(|app| app.toast = None)) }
         </div>
     }
 }

@@ -29,7 +29,8 @@ fn just_below_each_limit_works_and_past_it_is_refused_by_name() {
         |next: &str, ticks| ticking(&format!("constant(p, 0).tick_scan(0, |s, _| ({next}, s == s)).latest(0)"), ticks);
     let mapping = |body: String| ticking(&format!("source_iter(p, [1]).map(|x| {body})"), 1);
     type Maker<'a> = &'a dyn Fn(usize) -> String;
-    let limits: [(Maker, usize, usize, &str); 14] = [
+    let limits: [(Maker, usize, usize, &str); 15] = [
+        (&|n| ticking("constant(p, 0).map(|x| 0..1000000 + x)", n), 2, 300, "20,000,000 parts"),
         (&|n| format!("//{}", "x".repeat(n - 2)), 1 << 20, (1 << 20) + 1, "1 MiB"),
         (&|n| mapping(format!("{}x{}", "(".repeat(n), ")".repeat(n))), 190, 100_000, "200 deep"),
         (&|n| mapping(format!("{}x", "-".repeat(n))), 190, 500_000, "200 deep"),

@@ -1,5 +1,6 @@
 //! Syntax to graph. Names are declared first, wires are then laid down with calls inlined, and kinds come last.
 
+mod calls;
 mod check;
 mod closure;
 mod infer;

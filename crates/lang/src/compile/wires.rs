@@ -3,12 +3,12 @@
 use super::closure::Compiled;
 use super::scope::{Meaning, Scope};
 use super::{Checked, Compiler, MAX_NODES, Reported};
-use crate::ast::{Expr, Form, GraphDef, Ident, Item, Link, Statement};
+use crate::ast::{Expr, Form, Ident, Item, Link, Statement};
 use crate::operators::{Argument, Gives, OPERATORS, from_hydro};
-use crate::{Call, Diagnostic, Operator, Origin, Site};
+use crate::{Diagnostic, Operator, Origin, Site};
 use foldhash::HashMap;
 use lockstep_engine::NodeId;
-use lockstep_value::{MAX_DEPTH, Name, Span, abridged, plural};
+use lockstep_value::{Name, Span, plural};
 
 /// Past this many bytes, the names of nested calls would cost more memory than the nodes.
 const MAX_PATH: usize = 4096;
@@ -37,16 +37,16 @@ pub(super) struct Draft {
 }
 
 /// The `let` that is being laid down.
-struct Naming<'n> {
-    prefix: &'n str,
-    name: &'n str,
-    statement: usize,
-    call: Option<usize>,
-    counts: HashMap<&'static str, usize>,
+pub(super) struct Naming<'n> {
+    pub prefix: &'n str,
+    pub name: &'n str,
+    pub statement: usize,
+    pub call: Option<usize>,
+    pub counts: HashMap<&'static str, usize>,
 }
 
 impl Naming<'_> {
-    fn next(&mut self, sort: &'static str, suffix: &str) -> Name {
+    pub(super) fn next(&mut self, sort: &'static str, suffix: &str) -> Name {
         let (prefix, name, count) = (self.prefix, self.name, self.counts.entry(sort).or_default());
         *count += 1;
         if *count == 1 {
@@ -58,11 +58,11 @@ impl Naming<'_> {
 }
 
 /// A use of an operator or a graph, with its receiver if it has one.
-struct Use<'e> {
-    name: &'e Ident,
-    receiver: Option<(usize, Span)>,
-    arguments: &'e [Expr],
-    span: Span,
+pub(super) struct Use<'e> {
+    pub name: &'e Ident,
+    pub receiver: Option<(usize, Span)>,
+    pub arguments: &'e [Expr],
+    pub span: Span,
 }
 
 impl<'a> Compiler<'a> {
@@ -104,7 +104,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn bind(
+    pub(super) fn bind(
         &mut self,
         item: &Item,
         declared: &[Option<usize>],
@@ -165,7 +165,7 @@ impl<'a> Compiler<'a> {
         Ok(self.wires.len() - 1)
     }
 
-    fn wire(&mut self, expr: &Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<usize> {
+    pub(super) fn wire(&mut self, expr: &Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<usize> {
         self.wire_tuple(expr, scope, naming).and_then(|wires| self.only(&wires, expr.span))
     }
 
@@ -178,7 +178,7 @@ impl<'a> Compiler<'a> {
         Ok(*wire)
     }
 
-    fn wire_tuple(&mut self, expr: &Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Vec<usize>> {
+    pub(super) fn wire_tuple(&mut self, expr: &Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Vec<usize>> {
         self.deeper(expr.span, |compiler| match &expr.kind {
             Form::Name(name) => match compiler.look_up(name, scope, &[])? {
                 Meaning::Wire(wire) => Ok(vec![wire]),
@@ -261,7 +261,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn site(&self, used: &Use, naming: &Naming, inputs: &[(usize, Span)]) -> Site {
+    pub(super) fn site(&self, used: &Use, naming: &Naming, inputs: &[(usize, Span)]) -> Site {
         let arguments = used.arguments.first().zip(used.arguments.last()).map(|(first, last)| first.span.to(last.span));
         Site {
             statement: naming.statement,
@@ -350,105 +350,5 @@ impl<'a> Compiler<'a> {
             _ => return Ok(location),
         };
         Err(self.report(Diagnostic::error(expr.span, message).help(help)))
-    }
-
-    fn is_wire(&mut self, expr: &Expr, scope: &Scope<'a>) -> bool {
-        match &expr.kind {
-            Form::Name(name) => matches!(self.find(name, scope, |_| true), Some(Meaning::Wire(_))),
-            Form::Chain(head, _) => self.is_wire(head, scope),
-            Form::Call(name, _) => match self.find(name, scope, |meaning| {
-                matches!(meaning, Meaning::Graph(_) | Meaning::Lazy(_) | Meaning::Function(_))
-            }) {
-                Some(meaning) => matches!(meaning, Meaning::Graph(_)),
-                None => Operator::named(&name.name).any(Operator::is_source),
-            },
-            _ => false,
-        }
-    }
-
-    fn argument(&mut self, expr: &Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Meaning<'a>> {
-        match &expr.kind {
-            _ if self.is_wire(expr, scope) => self.wire(expr, scope, naming).map(Meaning::Wire),
-            Form::Name(name) if !crate::token::is_tag(&name.name) => match self.look_up(name, scope, &[])? {
-                Meaning::Graph(_) => self.fail(name.span, "a graph cannot be an argument"),
-                meaning => Ok(meaning),
-            },
-            Form::Closure(parameters, body) => self.function(parameters, body, scope).map(Meaning::Function),
-            _ => match self.function(&[], expr, scope)? {
-                compiled if compiled.uses_me => Ok(Meaning::OfMember(compiled)),
-                compiled => self.evaluate(&compiled, None).map(Meaning::Constant),
-            },
-        }
-    }
-
-    fn inline(
-        &mut self,
-        graph: &'a GraphDef,
-        used: &Use,
-        scope: &Scope<'a>,
-        naming: &mut Naming,
-    ) -> Checked<Vec<usize>> {
-        let given = used.arguments.len() + usize::from(used.receiver.is_some());
-        if given != graph.parameters.len() {
-            let parameters: Vec<_> = graph.parameters.iter().map(|parameter| &*parameter.name).collect();
-            let message = format!(
-                "`{}` takes {}, counting a receiver, but gets {given}",
-                graph.name.name,
-                plural(parameters.len(), "argument")
-            );
-            return Err(self.report(
-                Diagnostic::error(used.span, message)
-                    .help(format!("they are: {}", abridged(&parameters.join(", "), 200))),
-            ));
-        } else if self.inlining.len() >= MAX_DEPTH {
-            return self.refuse(used.span, "this passes the limit of nesting calls 200 deep");
-        } else if self.calls.len() >= 5 * MAX_NODES {
-            return self.refuse(used.span, "this passes the limit of 100,000 calls once they are inlined");
-        }
-        let mut arguments = Vec::from_iter(used.receiver.map(|(wire, span)| (Meaning::Wire(wire), span)));
-        for expr in used.arguments {
-            arguments.push((self.argument(expr, scope, naming)?, expr.span));
-        }
-        let inputs: Vec<_> = arguments
-            .iter()
-            .filter_map(|(meaning, span)| if let Meaning::Wire(wire) = meaning { Some((*wire, *span)) } else { None })
-            .collect();
-        let (call, path, site) = (self.calls.len(), naming.next("calls", ""), self.site(used, naming, &inputs));
-        let prefix = format!("{path}/");
-        self.calls.push(Call {
-            path,
-            graph: graph.name.name.clone(),
-            site,
-            inputs: inputs.iter().map(|(wire, _)| *wire).collect(),
-            results: Vec::new(),
-        });
-
-        self.inlining.push((graph, used.span));
-        self.work += graph.lets.iter().map(|inner| inner.kind.names().len()).sum::<usize>() + given;
-        let mut inner = self.declare(&graph.lets);
-        for (parameter, (meaning, _)) in graph.parameters.iter().zip(arguments) {
-            if inner.meaning(&parameter.name).is_some() {
-                self.report(Diagnostic::error(
-                    parameter.span,
-                    format!("`{}` is declared twice in this graph", parameter.name),
-                ));
-            }
-            inner.redefine(parameter, meaning);
-        }
-        for statement in &graph.lets {
-            let wires: Vec<_> = statement.kind.names().iter().map(|name| inner.wire_of(name)).collect();
-            let _ = self.bind(&statement.kind, &wires, &inner, (&prefix, naming.statement, Some(call)));
-        }
-        let mut returning = Naming {
-            prefix: &prefix,
-            name: "return",
-            statement: naming.statement,
-            call: Some(call),
-            counts: HashMap::default(),
-        };
-        let results = self.wire_tuple(&graph.result, &inner, &mut returning);
-        self.inlining.pop();
-        self.calls[call].results = results.clone()?;
-        results
     }
 }

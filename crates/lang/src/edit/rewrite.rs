@@ -1,6 +1,6 @@
 //! Changes to a text, gathered against its original offsets and made all at once.
 
-use super::INSIDE_GRAPH;
+use super::changes::INSIDE_GRAPH;
 use crate::Document;
 use crate::ast::Item;
 use crate::token::lex;

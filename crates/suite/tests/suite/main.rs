@@ -1,6 +1,7 @@
 mod counts;
 mod edits;
 mod faults;
+mod fuzzed;
 mod gallery;
 mod language;
 mod laws;

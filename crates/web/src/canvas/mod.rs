@@ -1,6 +1,8 @@
 //! The graph as a picture that can be edited. Every edit is a change to the text.
 
+mod camera;
 mod drawing;
+mod gestures;
 mod inspector;
 mod offers;
 mod viewport;

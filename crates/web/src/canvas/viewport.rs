@@ -1,5 +1,6 @@
 //! The canvas's camera, and what the pointer and the keys do on it.
 
+use super::camera::{Camera, MARGIN, Point, READABLE};
 use super::drawing;
 use crate::app::App;
 use crate::host;
@@ -9,40 +10,6 @@ use lockstep_draw::{BLOCK_HEIGHT, BLOCK_WIDTH, Layout};
 use lockstep_lang::edit::Edit;
 use web_sys::Element;
 use yew::prelude::*;
-
-type Point = (f64, f64);
-
-const MARGIN: f64 = 12.0;
-/// Left alone, the picture is never made smaller than this, even if it then does not fit.
-const READABLE: f64 = 0.6;
-
-#[derive(Clone, Copy)]
-struct Camera {
-    corner: Point,
-    zoom: f64,
-}
-
-impl Camera {
-    fn fitting(layout: &Layout, size: Point, least: f64) -> Self {
-        let (width, height) = (f64::from(layout.width.max(1)), f64::from(layout.height));
-        let zoom = ((size.0 - 2.0 * MARGIN) / width).min((size.1 - 2.0 * MARGIN) / height).clamp(least, 1.1);
-        Self { corner: (((size.0 - width * zoom) / 2.0).max(MARGIN), MARGIN), zoom }
-    }
-
-    fn in_graph(self, point: Point) -> (i32, i32) {
-        (((point.0 - self.corner.0) / self.zoom) as i32, ((point.1 - self.corner.1) / self.zoom) as i32)
-    }
-
-    fn moved(self, by: Point) -> Self {
-        Self { corner: (self.corner.0 + by.0, self.corner.1 + by.1), ..self }
-    }
-
-    fn zoomed(self, factor: f64, around: Point) -> Self {
-        let zoom = (self.zoom * factor).clamp(0.02, 3.0);
-        let toward = |corner: f64, around: f64| around + (corner - around) * zoom / self.zoom;
-        Self { corner: (toward(self.corner.0, around.0), toward(self.corner.1, around.1)), zoom }
-    }
-}
 
 pub enum Input {
     Down(PointerEvent),
@@ -177,50 +144,6 @@ fn neighbour(layout: &Layout, from: usize, (x, y): (i32, i32)) -> Option<usize> 
         .filter(|(_, (ahead, _))| *ahead > 0)
         .min_by_key(|(_, (ahead, aside))| ahead + 2 * aside)
         .map(|(index, _)| index)
-}
-
-impl App {
-    fn extend_block(&mut self, block: usize) {
-        if let Some(wire) = self.board.layout.blocks.get(block).map(|block| block.wire) {
-            self.offer_operators(wire);
-        }
-    }
-
-    /// A click, or its like from the keyboard, on a part of the picture.
-    fn activate(&mut self, target: Option<&Element>, clicks: i32) {
-        let layout = &self.board.layout;
-        if let Some(block) = marked(target, "data-port") {
-            self.extend_block(block);
-        } else if let Some((index, block)) =
-            marked(target, "data-block").and_then(|index| Some((index, layout.blocks.get(index)?)))
-        {
-            if clicks == 2 { self.toggle_fold(block.subject) } else { self.select_block(index) }
-        } else if let Some(location) = marked(target, "data-add") {
-            self.offer_sources(location);
-        } else if let Some(location) = marked(target, "data-name") {
-            self.select_lane(location);
-        } else if let Some(edge) = marked(target, "data-edge").and_then(|index| layout.edges.get(index)) {
-            let reader = layout.blocks[edge.to].subject;
-            let input = self.document().inputs_of(reader).iter().position(|input| *input == edge.source);
-            input.into_iter().for_each(|input| self.offer_insertions(reader, input));
-        } else {
-            self.board.selection = None;
-        }
-    }
-
-    fn drop_wire(&mut self, from: usize, target: Option<&Element>) {
-        let Some((wire, home)) = self.board.layout.blocks.get(from).map(|block| (block.wire, block.location)) else {
-            return;
-        };
-        match (
-            marked(target, "data-block").filter(|block| *block != from),
-            marked(target, "data-lane").filter(|lane| *lane != home),
-        ) {
-            (Some(block), _) => self.offer_connections(wire, block),
-            (None, Some(location)) => self.hop(wire, location),
-            (None, None) => self.offer_operators(wire),
-        }
-    }
 }
 
 impl Component for Canvas {
