@@ -6,7 +6,8 @@ use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
 use xshell::{Cmd, Shell, cmd};
 
-const CONDA_PACKAGES: [&str; 4] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "trunk", "binaryen"];
+const CONDA_PACKAGES: [&str; 3] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "binaryen"];
+const TRUNK: &str = "0.21.14";
 
 fn works(command: Cmd) -> bool {
     command.quiet().ignore_stdout().ignore_stderr().run().is_ok()
@@ -36,26 +37,29 @@ fn has_toolchain(shell: &Shell) -> bool {
 }
 
 fn toolchain(shell: &Shell, cache: &Path) -> Result<()> {
-    let conda = cache.join("conda");
-    let by_rustup =
-        || works(cmd!(shell, "rustup target add {WASM}")) && works(cmd!(shell, "rustup component add clippy rustfmt"));
-    let has_rust = has_toolchain(shell) || (!conda.exists() && by_rustup() && has_toolchain(shell));
-    put_on_path(shell, &cache.join("trunk"))?;
-    if has_rust && works(cmd!(shell, "trunk --version")) {
-        return Ok(());
-    } else if has_rust && !conda.exists() {
-        let root = cache.join("trunk");
-        return Ok(cmd!(shell, "cargo install trunk --locked --root {root}").run()?);
+    let (conda, built) = (cache.join("conda"), cache.join("trunk"));
+    let has_trunk = || works(cmd!(shell, "trunk --version"));
+    put_on_path(shell, &built)?;
+    if !(has_toolchain(shell) && has_trunk()) {
+        put_on_path(shell, &conda)?;
     }
-    put_on_path(shell, &conda)?;
-    if !(has_toolchain(shell) && works(cmd!(shell, "trunk --version"))) {
-        cmd!(shell, "micromamba create --yes --quiet --prefix {conda} --channel conda-forge {CONDA_PACKAGES...}")
-            .run()
-            .with_context(|| {
-                format!("Rust for {WASM} is missing. Run `rustup target add {WASM}`, or put micromamba on PATH")
-            })?;
+    if !has_toolchain(shell) && works(cmd!(shell, "rustup target add {WASM}")) {
+        works(cmd!(shell, "rustup component add clippy rustfmt"));
     }
-    Ok(())
+    if has_toolchain(shell) && has_trunk() {
+        Ok(())
+    } else if works(cmd!(shell, "micromamba --version")) {
+        // Building Trunk would take much longer, and this brings wasm-opt too.
+        Ok(cmd!(
+            shell,
+            "micromamba create --yes --quiet --prefix {conda} --channel conda-forge {CONDA_PACKAGES...} trunk={TRUNK}"
+        )
+        .run()?)
+    } else if has_toolchain(shell) {
+        Ok(cmd!(shell, "cargo install trunk --version {TRUNK} --locked --root {built}").run()?)
+    } else {
+        bail!("Rust for {WASM}, clippy or rustfmt is missing. Install rustup, or put micromamba on PATH")
+    }
 }
 
 pub fn for_the_site(shell: &Shell) -> Result<()> {
