@@ -29,7 +29,9 @@ impl Atlas {
     /// Gives nothing if the space is too large to draw.
     pub fn new(graph: &Arc<Graph>, moves: Moves) -> Option<Self> {
         let options = Options { moves, reduce: false, ..Options::default() };
-        let (mut space, root) = Space::new(&mut World::processes_only(graph).ok()?, &graph.judged_outputs(), &options);
+        let one_column_each = vec![1; graph.locations.len()];
+        let (mut space, root) =
+            Space::new(&mut World::processes_only(graph).ok()?, &graph.judged_outputs(), &options, &one_column_each);
         let (mut rows, mut edges) = (Table::from_iter([root]), Vec::new());
         let mut states = vec![Place { arrival: None, is_settled: false, is_bad: false }];
         for at in 0.. {

@@ -78,20 +78,20 @@ impl Expander<'_> {
         Some(())
     }
 
-    /// Writes the records for the chosen members' steps, and tells whether one of them leads onward.
+    /// Writes the records for the chosen columns' steps, and tells whether one of them leads onward.
     /// If none does, the other members might be put off for ever around a cycle.
     #[inline]
     fn successors(&self, id: u32, row: &[u32], chosen: Option<u64>, records: &mut Vec<u32>) -> Option<bool> {
         let mut leads_onward = chosen.is_none();
         records.clear();
-        for (member, &slot) in
-            row.iter().enumerate().filter(|(member, _)| chosen.is_none_or(|bits| bits >> member & 1 == 1))
+        for (column, &slot) in
+            row.iter().enumerate().filter(|(column, _)| chosen.is_none_or(|bits| bits >> column & 1 == 1))
         {
             for edge in self.space.edges(slot) {
                 records.extend_from_slice(&[0, id]);
                 records.extend_from_slice(row);
                 let first = records.len() - row.len();
-                self.space.follow(&mut records[first..], member, edge)?;
+                self.space.follow(&mut records[first..], column, edge)?;
                 leads_onward = leads_onward || edge.is_irreversible || self.is_deeper(&records[first..]);
             }
         }
@@ -103,18 +103,18 @@ impl Expander<'_> {
         self.shards[shard].find(hash, row).ok().is_none_or(|index| index >= self.shards[shard].level_end)
     }
 
-    /// The members, by bit, whose steps alone need trying: nothing that the others do can give them a new step, and
+    /// The columns, by bit, whose steps alone need trying: nothing that the others do can give them a new step, and
     /// steps of different members commute. Of such sets it gives the one with the fewest steps, unless that is all.
     fn stubborn_set(&self, row: &[u32], keep: Keep) -> Option<u64> {
-        let facts = |member: usize| self.space.facts(row[member]);
-        let members = |mut bits: u64| {
+        let facts = |column: usize| self.space.facts(row[column]);
+        let columns = |mut bits: u64| {
             std::iter::from_fn(move || {
-                let member = (bits != 0).then(|| bits.trailing_zeros() as usize);
+                let column = (bits != 0).then(|| bits.trailing_zeros() as usize);
                 bits &= bits.wrapping_sub(1);
-                member
+                column
             })
         };
-        let steps = |bits: u64| members(bits).map(|member| self.space.edges(row[member]).len()).sum::<usize>();
+        let steps = |bits: u64| columns(bits).map(|column| self.space.edges(row[column]).len()).sum::<usize>();
         let mut best = (row.iter().map(|slot| self.space.edges(*slot).len()).sum(), None);
         // On the way to a settled state, a member that is not at rest has to take a step.
         for seed in
@@ -123,13 +123,14 @@ impl Expander<'_> {
             let (mut set, mut fresh) = (0_u64, 1 << seed);
             while fresh != 0 {
                 set |= fresh;
-                let wakers = |member: usize| {
-                    members(facts(member).waits_for & !set)
-                        .filter(move |other| facts(*other).may_send & facts(member).awaits != 0)
+                let wakers = |column: usize| {
+                    columns(facts(column).waits_for & !set)
+                        .filter(move |other| facts(*other).may_send & facts(column).awaits != 0)
                 };
-                fresh = members(fresh).flat_map(wakers).fold(0, |bits, other| bits | 1 << other);
+                let kin = columns(fresh).flat_map(|column| self.space.columns.kin(column)).map(|kin| *kin as usize);
+                fresh = columns(fresh).flat_map(wakers).chain(kin).fold(0, |bits, other| bits | 1 << other) & !set;
             }
-            if steps(set) < best.0 && !(keep.views && members(set).any(|member| facts(member).changes_view)) {
+            if steps(set) < best.0 && !(keep.views && columns(set).any(|column| facts(column).changes_view)) {
                 best = (steps(set), Some(set));
             }
         }

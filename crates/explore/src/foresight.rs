@@ -1,7 +1,8 @@
 //! What each member might still do, found by letting it receive anything that anyone might ever send it, in any order.
 //!
 //! That covers all real runs and more. Where it stays small, it shows which messages a member will ignore for ever,
-//! and which it can no longer send.
+//! and which it can no longer send. Local states come [without histories](Locals::without_histories), or one message
+//! received again and again would make endless new ones.
 
 use crate::Table;
 use crate::choice::Style;
@@ -29,7 +30,7 @@ impl Foresight {
         let waiting =
             root.iter().zip(0..).flat_map(|((_, letters), member)| letters.iter().map(move |letter| (member, *letter)));
         let mut all = Self {
-            locals: root.iter().map(|(local, _)| *local).collect(),
+            locals: root.iter().map(|(local, _)| table.without_histories(*local)).collect(),
             letters: waiting.collect(),
             heeds: Vec::new(),
             sends: Vec::new(),
@@ -67,7 +68,7 @@ impl Foresight {
                     }
                     if let Some(effect) = effect {
                         all.sends[from].extend(effect.sends.iter().map(|sent| all.letters.insert_full(*sent).0));
-                        arcs.push((from, all.locals.insert_full(effect.local).0));
+                        arcs.push((from, all.locals.insert_full(table.without_histories(effect.local)).0));
                     }
                 }
             }

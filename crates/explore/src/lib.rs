@@ -4,6 +4,7 @@
 mod atlas;
 mod blindness;
 mod choice;
+mod columns;
 mod expand;
 mod findings;
 mod foresight;

@@ -51,6 +51,7 @@ pub struct Locals {
     locals: Table<Local>,
     /// A step that fails has no effect.
     steps: Map<(u32, Stimulus), Option<Arc<Effect>>>,
+    forgetful: Map<u32, u32>,
     workspace: Workspace,
     pub bytes: usize,
     pub operations: usize,
@@ -72,6 +73,7 @@ impl Locals {
             values: Table::default(),
             locals: Table::default(),
             steps: Map::default(),
+            forgetful: Map::default(),
             workspace: Workspace::default(),
             bytes: 0,
             operations: 0,
@@ -137,6 +139,22 @@ impl Locals {
         let location = self.graph.nodes[self.graph.outputs[output].node].location;
         let place = self.watched[location].partition_point(|watched| *watched < output);
         self.graph.gather(output, |member| self.value(views[member]).as_list().unwrap_or_default()[place].clone())
+    }
+
+    /// The same local state, had its streams and slots carried nothing yet. No step reads these histories.
+    pub fn without_histories(&mut self, id: u32) -> u32 {
+        if let Some(known) = self.forgetful.get(&id) {
+            return *known;
+        }
+        let (graph, local) = (&self.graph, self.local(id).clone());
+        let histories = self.value(local.view).as_list().unwrap_or_default();
+        let kept = self.watched[graph.members[local.member].location].iter().zip(histories).map(|(output, history)| {
+            if graph.nodes[graph.outputs[*output].node].kind.is_standing() { history.clone() } else { Value::list([]) }
+        });
+        let view = self.value_id(Value::list(kept));
+        let forgetful = self.local_id(Local { view, ..local });
+        self.forgetful.insert(id, forgetful);
+        forgetful
     }
 
     pub fn step(&mut self, local: u32, stimulus: &Stimulus) -> Option<Arc<Effect>> {

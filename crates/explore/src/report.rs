@@ -22,6 +22,8 @@ pub struct Options {
     pub max_seconds: Option<f64>,
     pub max_bytes: usize,
     pub threads: usize,
+    /// Over how many columns of a state each member's queues are spread at first. It changes only time and memory.
+    pub columns: usize,
     /// List this output's outcomes, and judge no property.
     pub outcomes_of: Option<usize>,
     /// The search starts after these steps, and so does every run that it reports.
@@ -37,6 +39,7 @@ impl Default for Options {
             max_seconds: None,
             max_bytes: 768 << 20,
             threads: 1,
+            columns: 1,
             outcomes_of: None,
             start: Vec::new(),
         }

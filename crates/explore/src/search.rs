@@ -1,6 +1,7 @@
 //! The breadth-first search. Each batch of states is expanded and then stored, both by all threads at once.
 
 use crate::choice::Choice;
+use crate::columns::{Columns, MAX_COLUMNS};
 use crate::expand::{Expander, Harvest, Keep};
 use crate::findings::{Findings, Goal, Watcher};
 use crate::space::Space;
@@ -10,12 +11,13 @@ use crate::{Ending, Options, Report, Table};
 use lockstep_engine::{Claim, Graph, StepError};
 use std::sync::{Arc, Mutex};
 
-/// Words of state that each shard adds to a batch. It is the same for any number of threads, and so is the result.
-const BATCH_WORDS: usize = 6144;
+/// The fewest and the most words of state that each shard adds to a batch. That is the same for any number of threads,
+/// and so is the result.
+const BATCH_WORDS: (usize, usize) = (512, 6144);
 /// A smaller batch is not worth starting threads for.
 const WORTH_THREADS: usize = 2048;
-/// A smaller space is searched in order alone, which finds shorter runs.
-const SCOUT_AFTER_STATES: usize = 30_000;
+/// Up to here a search is cheap to begin again with more columns. It also goes without scouts, to find shorter runs.
+const SMALL_SPACE: usize = 30_000;
 
 /// Judges every property, or lists an output's outcomes. `progress` is called about 20 times a second, and stops the
 /// search by returning `false`. It fails only if the steps of `options.start` cannot be taken.
@@ -25,32 +27,11 @@ pub fn search(
     progress: &mut dyn FnMut(&Report) -> bool,
 ) -> Result<Report, StepError> {
     let mut findings = Findings::new(graph, options, progress)?;
-    let (space, root) = Space::new(&mut findings.start.clone(), &findings.watched, options);
-    let mut shards: Vec<_> = (0..SHARDS).map(|_| Shard::new(root.len())).collect();
-    let (shard, hash) = hash(&root);
-    shards[shard].insert(&[&[hash, NO_PARENT], &root[..]].concat());
-    let claims = || graph.properties.iter().map(|property| property.claim).filter(|_| options.outcomes_of.is_none());
-    let keep = Keep {
-        views: !claims().all(Claim::is_about_settled_states),
-        settled_states: claims().count() == 0 || claims().any(Claim::is_about_settled_states),
-    };
-    let reduction = (options.reduce && (2..=64).contains(&root.len())).then_some(keep);
-    let harvests = (0..=SHARDS).map(|_| Harvest::default()).collect();
-    let mut search = Search {
-        space,
-        shards,
-        judged: Table::default(),
-        harvests,
-        reduction,
-        options,
-        width: root.len() + SUCCESSOR_HEAD,
-    };
-
+    let mut search = Search::new(&mut findings, vec![options.columns; graph.locations.len()]);
     let ending = search.run(&mut findings);
     search.count(&mut findings.report);
-    if !matches!(ending, Ending::Complete | Ending::AllDecided | Ending::StepFailed) {
-        findings.report.variety = search.space.variety();
-    }
+    let is_finished = matches!(ending, Ending::Complete | Ending::AllDecided | Ending::StepFailed);
+    findings.report.variety = if is_finished { Vec::new() } else { search.space.variety() };
     Ok(findings.finish(ending))
 }
 
@@ -62,6 +43,8 @@ struct Search<'a> {
     harvests: Vec<Harvest>,
     reduction: Option<Keep>,
     options: &'a Options,
+    /// By location, the number of columns wanted.
+    spread: Vec<usize>,
     width: usize,
 }
 
@@ -77,10 +60,53 @@ fn in_parallel<T: Send>(threads: usize, jobs: impl Iterator<Item = T> + Send, wo
     });
 }
 
-impl Search<'_> {
-    fn run(&mut self, findings: &mut Findings) -> Ending {
-        let mut scouts = None;
+impl<'a> Search<'a> {
+    fn new(findings: &mut Findings<'a>, spread: Vec<usize>) -> Self {
+        let (graph, options) = (&findings.start.graph, findings.options);
+        let (space, root) = Space::new(&mut findings.start.clone(), &findings.watched, options, &spread);
+        let mut shards: Vec<_> = (0..SHARDS).map(|_| Shard::new(root.len())).collect();
+        let (shard, hash) = hash(&root);
+        shards[shard].insert(&[&[hash, NO_PARENT], &root[..]].concat());
+        let claims =
+            || graph.properties.iter().map(|property| property.claim).filter(|_| options.outcomes_of.is_none());
+        let keep = Keep {
+            views: !claims().all(Claim::is_about_settled_states),
+            settled_states: claims().count() == 0 || claims().any(Claim::is_about_settled_states),
+        };
+        (findings.report.transitions, findings.report.settled) = (0, 0);
+        Self {
+            space,
+            shards,
+            judged: Table::default(),
+            harvests: (0..=SHARDS).map(|_| Harvest::default()).collect(),
+            reduction: (options.reduce && (2..=MAX_COLUMNS).contains(&root.len())).then_some(keep),
+            options,
+            spread,
+            width: root.len() + SUCCESSOR_HEAD,
+        }
+    }
+
+    /// Twice the columns for the crowded locations, if they can have more.
+    fn wider_spread(&self) -> Option<Vec<usize>> {
+        let mut spread = self.spread.clone();
+        self.space.crowded_locations().into_iter().for_each(|location| spread[location] *= 2);
+        let wider = Columns::new(&self.space.locals.graph, &self.space.styles, &spread);
+        (wider.len() > self.space.columns.len()).then_some(spread)
+    }
+
+    fn run(&mut self, findings: &mut Findings<'a>) -> Ending {
+        let (mut scouts, mut reviewed_slots) = (None, 0);
         loop {
+            // Looking over the slots each time they double adds only a constant factor.
+            if self.space.slot_count() > 2 * reviewed_slots && !self.is_exhausted() {
+                reviewed_slots = self.space.slot_count();
+                if self.states() > SMALL_SPACE {
+                    // For a caller that stops the search by force, and has only its progress.
+                    findings.report.variety = self.space.variety();
+                } else if let Some(spread) = self.wider_spread() {
+                    (*self, reviewed_slots) = (Self::new(findings, spread), 0);
+                }
+            }
             if self.shards.iter().all(|shard| shard.expanded == shard.level_end) {
                 self.shards.iter_mut().for_each(|shard| shard.level_end = shard.len());
             }
@@ -93,7 +119,7 @@ impl Search<'_> {
             if result.is_ok()
                 && self.options.reduce
                 && self.options.outcomes_of.is_none()
-                && findings.report.states > SCOUT_AFTER_STATES
+                && findings.report.states > SMALL_SPACE
             {
                 // A deep bug lies behind millions of states in this order, but a random run may walk right into it.
                 let steps = (findings.report.transitions - before) / 8;
@@ -132,10 +158,11 @@ impl Search<'_> {
     }
 
     fn batch(&mut self, findings: &mut Findings) -> Result<(), Ending> {
-        // States with many successors come in smaller batches, which bounds the buffers.
+        // Batches grow with the space and shrink with the fan-out, which keeps the buffers a small part of the memory.
+        let words = (self.states() / 256).clamp(BATCH_WORDS.0, BATCH_WORDS.1);
         let fan_out =
             findings.report.transitions / self.shards.iter().map(|shard| shard.expanded).sum::<usize>().max(1);
-        let size = (BATCH_WORDS / self.width / (1 + fan_out / 16)).max(1);
+        let size = (words / self.width / (1 + fan_out / 16)).max(1);
         let ranges: Vec<_> =
             self.shards.iter().map(|shard| shard.expanded..shard.level_end.min(shard.expanded + size)).collect();
         let threads = if ranges.iter().map(ExactSizeIterator::len).sum::<usize>() < WORTH_THREADS {
@@ -195,7 +222,7 @@ impl Search<'_> {
         let facts = || self.row(id).iter().map(|slot| self.space.facts(*slot));
         let is_settled = facts().all(|facts| facts.is_at_rest);
         let views: Box<_> = facts().map(|facts| facts.view).chain([is_settled.into()]).collect();
-        let failing = facts().enumerate().find_map(|(member, facts)| Some((member, facts.failing?)));
+        let failing = facts().enumerate().find_map(|(column, facts)| Some((column, facts.failing?)));
         if self.judged.insert(views.clone()) {
             for goal in findings.goals_met(&Watcher { locals: &self.space.locals, views: &views }, is_settled) {
                 let run = self.run_to(id, None, is_settled && goal.needs_settling(&findings.start.graph), findings);
@@ -221,12 +248,12 @@ impl Search<'_> {
             let edges = from
                 .iter()
                 .enumerate()
-                .flat_map(|(member, slot)| self.space.edges(*slot).iter().map(move |edge| (member, edge)));
-            let mut leading = edges.filter(|(member, edge)| {
+                .flat_map(|(column, slot)| self.space.edges(*slot).iter().map(move |edge| (column, edge)));
+            let mut leading = edges.filter(|(column, edge)| {
                 let mut row = from.to_vec();
-                self.space.follow(&mut row, *member, edge).is_some() && row == to
+                self.space.follow(&mut row, *column, edge).is_some() && row == to
             });
-            leading.next().map(|(member, edge)| (member, edge.stimulus))
+            leading.next().map(|(column, edge)| (column, edge.stimulus))
         };
         let (mut walker, mut run) = (findings.root.clone(), Vec::new());
         let ignore = |member: usize, channel: u32| Choice::of(member, &self.space.styles[member].taking((channel, 0)));
@@ -234,8 +261,8 @@ impl Search<'_> {
             walker.take(locals, &mut choice);
             run.push(choice);
         };
-        for (member, stimulus) in path.windows(2).rev().filter_map(between).chain(last) {
-            let stimulus = &self.space.stimuli[stimulus as usize];
+        for (column, stimulus) in path.windows(2).rev().filter_map(between).chain(last) {
+            let (member, stimulus) = (self.space.columns.owner(column), &self.space.stimuli[stimulus as usize]);
             if let Some(&(channel, wanted)) = stimulus.delivered.first() {
                 while walker
                     .head(member, channel)

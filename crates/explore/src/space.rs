@@ -1,13 +1,32 @@
-//! The state space in tables. A slot is one member's local state with its queues, and a state is a row of slots.
+//! The state space in tables. A slot is a member's local state with one column's queues, and a state is a row of slots.
 
 use crate::choice::Style;
+use crate::columns::Columns;
 use crate::foresight::Foresight;
-use crate::locals::{ENTRY_BYTES, Letter, Locals, Stimulus};
+use crate::locals::{ENTRY_BYTES, Effect, Letter, Locals, Stimulus};
 use crate::{Ending, Map, Options, Table, Variety};
 use lockstep_engine::World;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 const MAX_MOVES: usize = 1_000_000;
+/// A column with this many slots, and this many for each local state, would be cheaper as two.
+const CROWD: usize = 3000;
+const CROWD_PER_LOCAL: usize = 16;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Slot {
+    column: u32,
+    local: u32,
+    waiting: Box<[Letter]>,
+}
+
+/// What a step does to another column: it queues letters, and tells its own member's columns of a new local state.
+#[derive(Default, PartialEq, Eq, Hash)]
+struct Contents {
+    local: Option<u32>,
+    letters: Vec<Letter>,
+}
 
 /// One step from a slot. Steps that lead to the same state are one edge, and those that change nothing are none.
 #[derive(Clone)]
@@ -38,15 +57,16 @@ pub struct Facts {
 pub struct Space {
     pub locals: Locals,
     pub styles: Vec<Style>,
+    pub columns: Columns,
     foresight: Option<Foresight>,
-    slots: Table<(u32, Box<[Letter]>)>,
+    slots: Table<Slot>,
     facts: Vec<Facts>,
     edges: Vec<Edge>,
     pub stimuli: Table<Stimulus>,
-    /// Receivers, each with the id of all that an edge sends it.
+    /// Columns, each with the id of all that an edge does to it.
     parcels: Vec<(u32, u32)>,
-    contents: Table<Box<[Letter]>>,
-    /// From a slot and a parcel's contents to the slot that has them queued.
+    contents: Table<Contents>,
+    /// From a slot and a parcel's contents to the slot that has taken them in.
     arrivals: Map<u64, u32>,
     bytes: usize,
 }
@@ -60,8 +80,8 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 }
 
 impl Space {
-    /// The space around a world, and that world's row.
-    pub fn new(world: &mut World, watched: &[usize], options: &Options) -> (Self, Vec<u32>) {
+    /// The space around a world, and that world's row. `spread` is the number of columns wanted, by location.
+    pub fn new(world: &mut World, watched: &[usize], options: &Options, spread: &[usize]) -> (Self, Vec<u32>) {
         let (mut locals, styles) =
             (Locals::new(&world.graph, watched), Style::all(&world.graph, options.moves, options.reduce));
         let root = locals.capture(world);
@@ -72,6 +92,7 @@ impl Space {
         }
         let (slots, stimuli, contents, arrivals) = Default::default();
         let mut space = Self {
+            columns: Columns::new(&world.graph, &styles, spread),
             locals,
             styles,
             foresight,
@@ -89,7 +110,33 @@ impl Space {
     }
 
     pub fn row_of(&mut self, world: &mut World) -> Vec<u32> {
-        self.locals.capture(world).into_iter().map(|(local, letters)| self.slot_id(local, letters)).collect()
+        let (captured, width) = (self.locals.capture(world), self.columns.len() as u32);
+        let slot = |column: u32| {
+            let member = self.columns.owner(column as usize);
+            let (local, waiting) = &captured[member];
+            let held = waiting.iter().filter(|letter| self.columns.holding(&world.graph, member, letter.0) == column);
+            self.slot_id(column, *local, held.copied().collect())
+        };
+        (0..width).map(slot).collect()
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The locations at which most slots differ only in their queues.
+    pub fn crowded_locations(&self) -> Table<usize> {
+        let mut tallies = vec![(0, Table::default()); self.columns.len()];
+        for slot in &self.slots {
+            let (slots, locals) = &mut tallies[slot.column as usize];
+            *slots += 1;
+            locals.insert(slot.local);
+        }
+        let crowded = tallies
+            .iter()
+            .enumerate()
+            .filter(|(_, (slots, locals))| *slots > CROWD.max(CROWD_PER_LOCAL * locals.len()));
+        crowded.map(|(column, _)| self.locals.graph.members[self.columns.owner(column)].location).collect()
     }
 
     pub fn bytes(&self) -> usize {
@@ -111,8 +158,8 @@ impl Space {
 
     /// Turns a copy of a state into its successor. It fails if an arrival has not been worked out yet.
     #[inline]
-    pub fn follow(&self, row: &mut [u32], member: usize, edge: &Edge) -> Option<()> {
-        row[member] = edge.slot;
+    pub fn follow(&self, row: &mut [u32], column: usize, edge: &Edge) -> Option<()> {
+        row[column] = edge.slot;
         for &(receiver, contents) in &self.parcels[widen(&edge.parcels)] {
             let slot = &mut row[receiver as usize];
             *slot = *self.arrivals.get(&arrival_key(*slot, contents))?;
@@ -131,8 +178,10 @@ impl Space {
                     let (receiver, contents) = self.parcels[parcel];
                     let key = arrival_key(row[receiver as usize], contents);
                     if !self.arrivals.contains_key(&key) {
-                        let (local, waiting) = &self.slots[row[receiver as usize] as usize];
-                        let slot = self.slot_id(*local, [&waiting[..], &self.contents[contents as usize]].concat());
+                        let old = &self.slots[row[receiver as usize] as usize];
+                        let Contents { local, letters } = &self.contents[contents as usize];
+                        let slot =
+                            self.slot_id(receiver, local.unwrap_or(old.local), [&old.waiting[..], letters].concat());
                         self.arrivals.insert(key, slot);
                         check(self)?;
                     }
@@ -143,13 +192,14 @@ impl Space {
     }
 
     /// Letters that the member will ignore for ever are left out.
-    fn slot_id(&mut self, local: u32, mut letters: Vec<Letter>) -> u32 {
+    fn slot_id(&mut self, column: u32, local: u32, mut letters: Vec<Letter>) -> u32 {
         if let Some(foresight) = &self.foresight {
-            letters.retain(|letter| !foresight.is_ignored(local, self.locals.local(local).member as u32, *letter));
+            let (local, member) = (self.locals.without_histories(local), self.columns.owner(column as usize));
+            letters.retain(|letter| !foresight.is_ignored(local, member as u32, *letter));
         }
         letters.sort_by_key(|(channel, _)| *channel);
         let size = ENTRY_BYTES + size_of_val(&letters[..]);
-        let (id, is_new) = self.slots.insert_full((local, letters.into()));
+        let (id, is_new) = self.slots.insert_full(Slot { column, local, waiting: letters.into() });
         if is_new {
             self.bytes += size;
             self.facts.push(Facts::default());
@@ -158,7 +208,7 @@ impl Space {
     }
 
     fn study(&mut self, slot: u32, check: &mut dyn FnMut(&Self) -> Result<(), Ending>) -> Result<Facts, Ending> {
-        let (local, waiting) = self.slots[slot as usize].clone();
+        let Slot { column, local, waiting } = self.slots[slot as usize].clone();
         let (member, view) = (self.locals.local(local).member, self.locals.local(local).view);
         let stimuli = self.styles[member]
             .stimuli(&self.locals.graph, self.locals.local(local), &waiting, MAX_MOVES)
@@ -167,10 +217,11 @@ impl Space {
             is_known: true,
             view,
             is_at_rest: waiting.is_empty() && self.locals.is_at_rest(local),
-            ..self.reach(local, &waiting)
+            ..self.reach(column, local, &waiting)
         };
         let (first_edge, mut seen) = (self.edges.len() as u32, Table::from_iter([(slot, Vec::new())]));
-        for stimulus in stimuli {
+        // Steps that take no message belong to the member's first column.
+        for stimulus in stimuli.into_iter().filter(|step| column as usize == member || !step.delivered.is_empty()) {
             check(self)?;
             let Some(effect) = self.locals.step(local, &stimulus) else {
                 facts.failing.get_or_insert_with(|| self.stimuli.insert_full(stimulus).0 as u32);
@@ -179,16 +230,11 @@ impl Space {
             let mut taken = stimulus.delivered.iter().peekable();
             let mut letters: Vec<_> =
                 waiting.iter().filter(|letter| taken.next_if_eq(letter).is_none()).copied().collect();
-            let mut parcels = Vec::new();
-            for sent in effect.sends.chunk_by(|a, b| a.0 == b.0) {
-                let (receiver, contents) = (sent[0].0, sent.iter().map(|(_, letter)| *letter));
-                if receiver as usize == member {
-                    letters.extend(contents);
-                } else {
-                    parcels.push((receiver, self.contents.insert_full(contents.collect()).0 as u32));
-                }
-            }
-            let next = self.slot_id(effect.local, letters);
+            let mut changes = self.changes(column, local, &effect);
+            letters.extend(changes.remove(&column).unwrap_or_default().letters);
+            let parcels: Vec<_> =
+                changes.into_iter().map(|(to, contents)| (to, self.contents.insert_full(contents).0 as u32)).collect();
+            let next = self.slot_id(column, effect.local, letters);
             if seen.insert((next, parcels.clone())) {
                 facts.changes_view |= self.locals.local(effect.local).view != view;
                 let (first_parcel, is_irreversible) =
@@ -207,11 +253,27 @@ impl Space {
         Ok(Facts { edges: first_edge..self.edges.len() as u32, ..facts })
     }
 
-    /// Whose messages could give a member new steps. Behind a queue's head, one matters only if steps take prefixes.
-    fn reach(&self, local: u32, waiting: &[Letter]) -> Facts {
+    /// By column, what a step from this local state does besides taking letters.
+    fn changes(&self, column: u32, local: u32, effect: &Effect) -> BTreeMap<u32, Contents> {
+        let mut changes = BTreeMap::<_, Contents>::new();
+        for kin in self.columns.kin(column as usize).iter().filter(|_| effect.local != local) {
+            changes.entry(*kin).or_default().local = Some(effect.local);
+        }
+        for &(receiver, letter) in &effect.sends {
+            let holder = self.columns.holding(&self.locals.graph, receiver as usize, letter.0);
+            changes.entry(holder).or_default().letters.push(letter);
+        }
+        changes
+    }
+
+    /// Whose messages could give a column new steps. Behind a queue's head, one matters only if steps take prefixes.
+    fn reach(&mut self, column: u32, local: u32, waiting: &[Letter]) -> Facts {
+        let local = if self.foresight.is_some() { self.locals.without_histories(local) } else { local };
         let (graph, member) = (&self.locals.graph, self.locals.local(local).member);
         let is_open = |channel: u32| {
-            self.styles[member] == Style::Product || waiting.binary_search_by_key(&channel, |letter| letter.0).is_err()
+            let is_empty = waiting.binary_search_by_key(&channel, |letter| letter.0).is_err();
+            self.columns.holding(graph, member, channel) == column
+                && (is_empty || self.styles[member] == Style::Product)
         };
         let senders = |open: &mut dyn Iterator<Item = u32>| {
             open.fold(0, |bits, channel| bits | 1 << (graph.sender_on(member, channel as usize) % 64))
@@ -237,7 +299,7 @@ impl Space {
     pub fn variety(&self) -> Vec<Variety> {
         let graph = &self.locals.graph;
         let mut contents = vec![Table::<&[Letter]>::default(); graph.hops.len()];
-        for (local, waiting) in &self.slots {
+        for Slot { local, waiting, .. } in &self.slots {
             let channels = &graph.program_of(self.locals.local(*local).member).channels;
             waiting
                 .chunk_by(|a, b| a.0 == b.0)

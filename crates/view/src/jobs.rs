@@ -133,7 +133,7 @@ impl Question {
             max_bytes: MAX_BYTES,
             outcomes_of: self.outcomes_of.as_ref().map(find).transpose()?,
             start,
-            threads: 1,
+            ..Options::default()
         };
         let mut tell = |report: &Report| {
             progress(Summary::new(document, &options, report, MAX_OUTCOMES));

@@ -55,7 +55,13 @@ fn reductions_change_no_verdict_and_no_outcome_on_random_graphs() {
             if !matches!(full.ending, Ending::Complete | Ending::AllDecided) {
                 continue;
             }
-            let reduced = searched(&document, Options { max_bytes: 200 << 20, ..options(true, 100_000) });
+            let columns = 1 + seed as usize % 3;
+            let roomy = |reduce| Options { max_bytes: 200 << 20, columns, ..options(reduce, 100_000) };
+            if columns > 1 && full.ending == Ending::Complete {
+                let spread = searched(&document, roomy(false));
+                assert!(spread.ending == Ending::AllDecided || spread.states == full.states, "seed {seed}\n{text}");
+            }
+            let reduced = searched(&document, roomy(true));
             assert_eq!(
                 (verdicts(&reduced), outcomes(&reduced)),
                 (verdicts(&full), outcomes(&full)),
@@ -94,12 +100,35 @@ fn no_step_of_a_counterexample_can_be_removed() {
 }
 
 #[test]
+fn a_crowded_member_gets_more_columns_and_the_same_answers() {
+    let fan_in = document(
+        "cluster c = 7\nprocess p\n\
+         output o = source_iter(c, [1, 2]).flat_map(|x| [x, x]).send(p).values().count()\n\
+         finally \"all\" = o == 28\nsometimes \"half\" = o == 14",
+    );
+    for reduce in [false, true] {
+        let report = searched(&fan_in, Options { reduce, moves: Moves::Single, ..Options::default() });
+        assert_eq!(verdicts(&report), [Verdict::Holds; 2]);
+        // Each sender has not run, or has 0 to 4 messages waiting. With one column, each state would be a slot too.
+        assert!(reduce || (report.states == 6_usize.pow(7) && report.bytes < 120 * report.states), "{report:?}");
+    }
+}
+
+#[test]
+fn a_growing_history_does_not_hinder_the_reductions() {
+    let ring = document_with(gallery::find("ring-election").unwrap().text, "n=11");
+    let report = searched(&ring, Options::default());
+    assert!(report.is_complete() && report.states < 20_000, "{} of 105,256 states", report.states);
+}
+
+#[test]
 fn threads_change_nothing_but_the_time() {
-    let paxos = document(gallery::find("paxos").unwrap().text);
+    // Smaller spaces are not worth a second thread, and would not get one.
+    let paxos = document_with(gallery::find("paxos").unwrap().text, "voters=4");
     let [one, two] = [1, 2].map(|threads| {
         searched(&paxos, Options { threads, reduce: false, moves: Moves::Single, ..Options::default() })
     });
-    assert!(one.is_complete() && one.states > 20_000);
+    assert!(one.is_complete() && one.states == 681_372);
     assert_eq!(
         (one.states, one.transitions, &one.answers[1].runs),
         (two.states, two.transitions, &two.answers[1].runs)
