@@ -1,9 +1,10 @@
 //! A location's step, compiled to a straight line in which each of its nodes runs once.
 
-use crate::ops::{self, Op, Outside};
+use crate::ops::{self, Coasting, Op, Outside};
 use crate::{Blueprint, Cell, Channel, Failure, Graph, Increment, NodeId, Pace};
 use lockstep_value::{Eval, Outcome, Value};
 use smallvec::SmallVec;
+use std::collections::VecDeque;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -18,8 +19,30 @@ pub enum Action {
 pub struct Instruction {
     pub action: Action,
     pub node: NodeId,
+    /// The position of its node's wire and cell.
+    own: usize,
+    coasting: Coasting,
     /// The positions of the wires that it reads.
     inputs: SmallVec<[usize; 2]>,
+}
+
+impl Instruction {
+    /// Whether its wire has a slot, if that can be told without running its rule.
+    #[inline]
+    fn coast(&self, cells: &[Cell], wires: &[Increment]) -> Option<bool> {
+        let input = |index: usize| &wires[self.inputs[index]];
+        match self.coasting {
+            Coasting::Never => None,
+            _ if !input(0).items.is_empty() => None,
+            Coasting::Silent => Some(false),
+            Coasting::PassesSlot => Some(input(0).has_slot),
+            Coasting::SilentPair => input(1).is_empty().then_some(false),
+            Coasting::PairsSlots => {
+                let is_in_step = input(0).has_slot == input(1).has_slot;
+                (is_in_step && cells[self.own].queues.iter().all(VecDeque::is_empty)).then_some(input(0).has_slot)
+            }
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -98,9 +121,10 @@ impl Program {
             programs[graph.nodes[output.node].location].outputs.push(index);
         }
         let is_split = |id: &NodeId| matches!(graph.nodes[*id].op, Op::Hop(_) | Op::Defer(_));
-        let mut emit = |location: usize, action, node, inputs: &[NodeId]| {
+        let mut emit = |location: usize, action, node: NodeId, inputs: &[NodeId]| {
             let inputs = inputs.iter().map(|input| positions[*input]).collect();
-            programs[location].instructions.push(Instruction { action, node, inputs });
+            let coasting = if action == Action::Apply { graph.nodes[node].coasting() } else { Coasting::Never };
+            programs[location].instructions.push(Instruction { action, node, own: positions[node], coasting, inputs });
         };
         for id in order {
             let node = &graph.nodes[*id];
@@ -148,7 +172,9 @@ impl Program {
             if let Some(observer) = &mut observer {
                 observer.before(workspace);
             }
-            if let Err(fault) = self.execute(graph, instruction, cells, given, workspace) {
+            if let Some(has_slot) = instruction.coast(cells, &workspace.wires) {
+                workspace.wires[instruction.own].has_slot = has_slot;
+            } else if let Err(fault) = self.execute(graph, instruction, cells, given, workspace) {
                 let failure = Failure::new(graph, member, instruction.node, fault);
                 // An idle run only works out the first values of singletons, which matter only if they are outputs.
                 if given.outside.pace != Pace::Idle {
@@ -181,19 +207,10 @@ impl Program {
         space: &mut Workspace,
     ) -> Outcome<()> {
         let Workspace { wires, sends, dropped, eval } = space;
-        let (node, own) = (&graph.nodes[step.node], graph.position(step.node));
+        let (node, own) = (&graph.nodes[step.node], step.own);
         match (step.action, &node.op) {
             (Action::Apply, _) if wires[own].has_slot => {}
             (Action::Apply, _) => {
-                let coasted = match step.inputs[..] {
-                    [only] => node.coast(&cells[own], &[&wires[only]]),
-                    [left, right] => node.coast(&cells[own], &[&wires[left], &wires[right]]),
-                    _ => None,
-                };
-                if let Some(has_slot) = coasted {
-                    wires[own].has_slot = has_slot;
-                    return Ok(());
-                }
                 let mut out = std::mem::take(&mut wires[own]);
                 let mut apply =
                     |inputs: &[&Increment]| node.apply(graph, &mut cells[own], inputs, &given.outside, eval, &mut out);

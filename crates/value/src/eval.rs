@@ -1,4 +1,4 @@
-use crate::code::{Arm, Closure, Code, Constructor, Expr, Function, Link, Operator, Place};
+use crate::code::{Arm, Closure, Code, Constructor, Expr, Function, Link, Operator, Pattern, Place};
 use crate::{Budget, Fault, Items, Outcome, Span, Update, Value};
 use std::mem::take;
 
@@ -23,26 +23,53 @@ impl Eval {
     pub fn call(&mut self, function: &Function, arguments: impl IntoIterator<Item = Value>) -> Outcome {
         let base = self.stack.len();
         self.stack.extend(arguments);
-        self.enter(function, base)
+        self.enter(function, base, Self::eval)
+    }
+
+    /// Calls a function that should give a pair, which `what` describes. A pair that is written out is never built.
+    pub fn call_for_pair(
+        &mut self,
+        function: &Function,
+        arguments: impl IntoIterator<Item = Value>,
+        what: &str,
+    ) -> Outcome<(Value, Value)> {
+        let base = self.stack.len();
+        self.stack.extend(arguments);
+        self.enter(function, base, |eval, body| {
+            let result = eval.branch_to_result(body)?;
+            match &result.kind {
+                Code::Build(Constructor::Tuple, items) if items.len() == 2 => {
+                    Ok((eval.eval(&items[0])?, eval.eval(&items[1])?))
+                }
+                _ => eval.eval(result)?.into_pair(what),
+            }
+        })
     }
 
     /// Runs a function whose arguments lie on the stack from `base` on.
-    fn enter(&mut self, function: &Function, base: usize) -> Outcome {
-        self.stack.resize_with(base + function.slots, Value::default);
+    #[inline]
+    fn enter<T>(
+        &mut self,
+        function: &Function,
+        base: usize,
+        run_body: impl FnOnce(&mut Self, &Expr) -> Outcome<T>,
+    ) -> Outcome<T> {
         let caller = std::mem::replace(&mut self.frame, base);
-        let result = self.run(function, base);
+        let result = self.bind_arguments(function).and_then(|()| run_body(self, &function.body));
         self.frame = caller;
         self.stack.truncate(base);
         result
     }
 
-    fn run(&mut self, function: &Function, base: usize) -> Outcome {
-        self.budget.spend(function.slots / 8)?;
+    fn bind_arguments(&mut self, function: &Function) -> Outcome<()> {
+        self.stack.resize_with(self.frame + function.slots, Value::default);
+        let frame = &mut self.stack[self.frame..];
         for (index, parameter) in function.parameters.iter().enumerate() {
-            let argument = take(&mut self.stack[base + index]);
-            parameter.bind(argument, &mut self.stack[base..])?;
+            if !matches!(parameter.pattern, Pattern::Slot(slot) if slot == index) {
+                parameter.bind(take(&mut frame[index]), frame)?;
+            }
         }
-        self.eval(&function.body)
+        self.budget.spend(function.slots / 8)
     }
 
     pub(crate) fn apply<const N: usize>(&mut self, closure: &Closure, arguments: [Value; N]) -> Outcome {
@@ -110,26 +137,36 @@ impl Eval {
             }
             Code::Operators(first, rest) => self.operators(first, rest),
             Code::Chain { arguments, head, links } => self.chain(arguments, head, links),
-            Code::If(branches, otherwise) => {
-                for (test, body) in branches {
-                    if self.test(test)? {
-                        return self.eval(body);
-                    }
-                }
-                self.eval(otherwise)
-            }
-            Code::Match(subject, arms) => self.choose_arm(subject, arms).and_then(|body| self.eval(body)),
-            Code::Block(bindings, result) => {
-                for (binding, value) in bindings {
-                    let value = self.eval(value)?;
-                    binding.bind(value, &mut self.stack[self.frame..])?;
-                }
-                self.eval(result)
+            Code::If(..) | Code::Match(..) | Code::Block(..) => {
+                self.branch_to_result(expr).and_then(|result| self.eval(result))
             }
             Code::Call(function, arguments) => {
                 let base = self.push_all(arguments.iter())?;
-                self.enter(function, base)
+                self.enter(function, base, Self::eval)
             }
+        }
+    }
+
+    /// Goes through `if`, `match` and blocks, up to the expression that gives their value.
+    fn branch_to_result<'a>(&mut self, mut expr: &'a Expr) -> Outcome<&'a Expr> {
+        loop {
+            let span = expr.span;
+            expr = match &expr.kind {
+                Code::If(branches, otherwise) => {
+                    let mut tried = branches.iter().map(|(test, body)| Ok(self.test(test)?.then_some(body)));
+                    tried.find_map(Outcome::transpose).unwrap_or(Ok(otherwise))?
+                }
+                Code::Match(subject, arms) => self.choose_arm(subject, arms).map_err(|fault| fault.at(span))?,
+                Code::Block(bindings, result) => {
+                    for (binding, value) in bindings {
+                        let value = self.eval(value)?;
+                        binding.bind(value, &mut self.stack[self.frame..])?;
+                    }
+                    result
+                }
+                _ => return Ok(expr),
+            };
+            self.budget.spend(1).map_err(|fault| fault.at(span))?;
         }
     }
 

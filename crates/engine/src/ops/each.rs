@@ -97,8 +97,10 @@ impl Each {
             Self::FlatMap(f) => site.call(f, [value.clone()], Ok).and_then(|items| spread(site, f, items))?,
             Self::Scan(_, f) => {
                 let items;
-                (*state, items) =
-                    site.call(f, [take(state), value.clone()], |to| to.into_pair("a pair (state, items)"))?;
+                (*state, items) = site
+                    .eval
+                    .call_for_pair(f, [take(state), value.clone()], "a pair (state, items)")
+                    .map_err(|fault| fault.at(f.span()))?;
                 spread(site, f, items)?;
             }
             Self::Map(f) => out.push(site.call(f, [value.clone()], Ok)?),

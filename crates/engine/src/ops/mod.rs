@@ -54,6 +54,19 @@ pub struct Outside<'a> {
     pub clock: i64,
 }
 
+/// Most nodes in most steps have no item on their first input. This is what such a node does, short of its rule.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Coasting {
+    Never,
+    Silent,
+    /// An empty slot gives an empty slot.
+    PassesSlot,
+    /// Silent, if its second input is too.
+    SilentPair,
+    /// Passes an empty slot on, if its two inputs keep step.
+    PairsSlots,
+}
+
 /// What a rule needs besides its state and its items.
 struct Site<'a> {
     eval: &'a mut Eval,
@@ -110,20 +123,14 @@ impl Node {
         }
     }
 
-    /// Most nodes in most steps have no item to work on. This tells whether such a node's increment has a slot,
-    /// or gives nothing if its rule has to be run.
-    #[inline]
-    pub(crate) fn coast(&self, cell: &Cell, inputs: &[&Increment]) -> Option<bool> {
-        match (&self.op, inputs) {
-            (Op::Each(_), [input]) if input.items.is_empty() => Some(input.has_slot && self.kind.in_tick),
-            (Op::AllTicks, [input]) if input.items.is_empty() => Some(false),
-            (Op::Pairing(Pairing::Cross), [batch, other])
-                if batch.items.is_empty() && batch.has_slot == other.has_slot =>
-            {
-                cell.queues.iter().all(VecDeque::is_empty).then_some(batch.has_slot)
-            }
-            (Op::Pairing(_), [left, right]) if left.is_empty() && right.is_empty() && !self.kind.in_tick => Some(false),
-            _ => None,
+    pub(crate) fn coasting(&self) -> Coasting {
+        match &self.op {
+            Op::Each(_) if self.kind.in_tick => Coasting::PassesSlot,
+            Op::Each(_) if !self.kind.is_standing() => Coasting::Silent,
+            Op::AllTicks => Coasting::Silent,
+            Op::Pairing(Pairing::Cross) if self.kind.in_tick => Coasting::PairsSlots,
+            Op::Pairing(_) if !self.kind.in_tick && !self.kind.is_standing() => Coasting::SilentPair,
+            _ => Coasting::Never,
         }
     }
 
@@ -196,6 +203,7 @@ impl Node {
         }
     }
 
+    #[inline]
     fn transform(
         &self,
         graph: &Blueprint,

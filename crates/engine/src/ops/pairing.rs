@@ -67,9 +67,9 @@ impl Pairing {
             }
             Self::Scan(_, f) => {
                 let slots: Items = inputs.iter().zip(shapes).filter_map(|(slot, shape)| slot.value(shape)).collect();
-                let result = site.eval.call(f, std::iter::once(take(state)).chain(slots.iter().cloned()));
+                let arguments = std::iter::once(take(state)).chain(slots.iter().cloned());
                 let given = || if let [slot] = &slots[..] { slot.clone() } else { Value::tuple(slots.clone()) };
-                let pair = result.and_then(|result| result.into_pair("a pair (state, output)"));
+                let pair = site.eval.call_for_pair(f, arguments, "a pair (state, output)");
                 let (next, emitted) = pair.map_err(|fault| fault.at(f.span()).given(&given()))?;
                 *state = next;
                 out.push(emitted);
