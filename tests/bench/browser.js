@@ -1,6 +1,7 @@
 // Times the release build in Chromium. `docs/performance.md` has the method.
 import { chromium } from "@playwright/test";
 import { execFileSync } from "node:child_process";
+import { PAST_A_LIMIT } from "../support/limits.js";
 import { example, linkTo } from "../support/playground.js";
 import { serve } from "../support/server.js";
 
@@ -109,6 +110,15 @@ const BUGS = [
 ];
 const finds = await repeat(BUGS.length, async (index) => (await searchSeconds(withParams(...BUGS[index]), false, ".results .bad")).clickToResult * 1000);
 console.log(`click to a counterexample, over the gallery's ${BUGS.length} bugs: ${spread(finds)}`);
+
+for (const [name, [text, why]] of Object.entries(PAST_A_LIMIT)) {
+  const [page, link] = [await open(""), linkTo(text, "&step=1000")];
+  const began = Date.now();
+  await page.evaluate((link) => (location.hash = link), link);
+  await page.waitForFunction((why) => [...document.querySelectorAll(".problems, .dock .refusal")].some(({ textContent }) => textContent.includes(why)), why);
+  console.log(`refusing ${name}: ${Date.now() - began} ms`);
+  await page.close();
+}
 
 const starts = await repeat(5, async () => {
   site.requests.length = 0;

@@ -1,5 +1,6 @@
 import { instance } from "@viz-js/viz";
 import { randomBytes } from "node:crypto";
+import { PAST_A_LIMIT, ticks } from "../support/limits.js";
 import { example, expect, linkTo, test } from "../support/playground.js";
 
 test("a link that a chat program has touched opens, and a damaged one says what is wrong", async ({ open }) => {
@@ -24,18 +25,6 @@ test("a long link comes with a warning and the file", async ({ open }) => {
   expect(await app.download(() => app.click("The .flow file, with these steps"))).toBe(text);
 });
 
-const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
-const ticks = (count) => `\nrun "r" {${"p tick;".repeat(count)}}`;
-const growing = (next) => `process p\noutput o = constant(p, 0).tick_scan(0, |s, _| (${next}, s == s)).latest(0)${ticks(300)}`;
-const PAST_A_LIMIT = {
-  "deep text": [`const a = ${"(".repeat(5000)}1${")".repeat(5000)}`, "200 deep"],
-  "a long chain": [`process p\nlet a = source_iter(p, [1])${".unique()".repeat(30_000)}`, "20,000 nodes"],
-  "calls that double": [`process p\ngraph g0(x) { return x.unique() }\n${lines(40, (i) => `graph g${i + 1}(x) { return x.g${i}().g${i}() }`)}\nlet a = source_iter(p, []).g40()`, "limit"],
-  "too many members": ["cluster c = 257", "256"],
-  "a value that deepens": [growing("[s]"), "200 deep"],
-  "a value that doubles by sharing": [growing("(s, s)"), "limit"],
-  "a huge list": ["const a = 0..100000000000", "limit"],
-};
 for (const [name, [text, why]] of Object.entries(PAST_A_LIMIT)) {
   test(`${name} is refused`, async ({ open }) => {
     const app = await open(linkTo(text, "&step=1000"));
@@ -94,7 +83,8 @@ test("exports of markup are read by the real parsers, and stay text", async ({ o
   const app = await open(linkTo(MARKED_UP, "&step=2"));
   await app.click("Share");
   const exported = (label) => app.download(() => app.click(label));
-  const START = "<img src=x";
+  // Where Mermaid wraps a line it drops the space, and where it wraps depends on the fonts at hand.
+  const [START, UNSPACED] = ["<img src=x", "<imgsrc=x"];
 
   const dot = (await instance()).renderJSON(await exported("Graph as DOT"));
   expect(dot.edges).toHaveLength(2);
@@ -106,14 +96,14 @@ test("exports of markup are read by the real parsers, and stay text", async ({ o
   const shown = (svg, type) => other.evaluate(([source, type]) => {
     const picture = new DOMParser().parseFromString(source, type);
     picture.querySelectorAll("style").forEach((style) => style.remove());
-    return { strangers: picture.querySelectorAll("img, script, parsererror").length, words: picture.documentElement.textContent };
+    return { strangers: picture.querySelectorAll("img, script, parsererror").length, words: picture.documentElement.textContent.replace(/\s/g, "") };
   }, [svg, type]);
   for (const label of ["Graph as SVG", "Run as SVG"]) {
-    expect(await shown(await exported(label), "image/svg+xml")).toEqual({ strangers: 0, words: expect.stringContaining(START) });
+    expect(await shown(await exported(label), "image/svg+xml")).toEqual({ strangers: 0, words: expect.stringContaining(UNSPACED) });
   }
   for (const label of ["Graph as Mermaid", "Run as a Mermaid sequence diagram"]) {
     const { svg } = await other.evaluate((source) => window.mermaid.render(`m${Date.now()}`, source), await exported(label));
-    expect(await shown(svg, "text/html")).toEqual({ strangers: 0, words: expect.stringContaining(START) });
+    expect(await shown(svg, "text/html")).toEqual({ strangers: 0, words: expect.stringContaining(UNSPACED) });
   }
 
   const [pattern, , ...log] = (await exported("Run as a ShiViz log")).split("\n");

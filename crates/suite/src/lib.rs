@@ -1,6 +1,7 @@
 //! What the tests, the benchmarks and the fuzzers share.
 
 pub mod fuzzing;
+pub mod limits;
 mod random_graph;
 pub mod workloads;
 

@@ -4,6 +4,7 @@ use lockstep_bench::models::paxos::{Message, Paxos, Phase, State};
 use lockstep_bench::{command_line, median, peak_memory, timed};
 use lockstep_engine::{Oracle, Pace, Process, World};
 use lockstep_lang::{gallery, read_value};
+use lockstep_suite::limits::LIMITS;
 use lockstep_suite::workloads::{COLLECTIONS, HOLDERS, RALLY, inserting, wide_tick};
 use lockstep_suite::{document, steps};
 use std::collections::VecDeque;
@@ -51,8 +52,8 @@ fn paxos_step(member: usize, mut state: State, messages: [(&str, Message); 2]) -
     (compiled, by_hand)
 }
 
-/// The median time of `lockstep run` on a text.
-fn run_seconds(text: &str, flags: &[&str]) -> f64 {
+/// The median time of `lockstep run` on a text, which either `works` or is refused.
+fn run_seconds(text: &str, flags: &[&str], works: bool) -> f64 {
     let file = std::env::temp_dir().join(format!("lockstep-bench-{}.flow", std::process::id()));
     std::fs::write(&file, text).expect("a temporary file");
     let run = || {
@@ -61,10 +62,11 @@ fn run_seconds(text: &str, flags: &[&str]) -> f64 {
             .arg(&file)
             .args(flags)
             .stdout(Stdio::null())
+            .stderr(Stdio::null())
             .status()
             .expect("lockstep is built")
     };
-    let seconds = median((0..5).map(|_| timed(|| assert!(run().success())).1).collect());
+    let seconds = median((0..5).map(|_| timed(|| assert_eq!(run().success(), works)).1).collect());
     let _ = std::fs::remove_file(file);
     seconds
 }
@@ -75,6 +77,7 @@ fn insertion_exponent(text: &str) -> f64 {
         run_seconds(
             &format!("{text}\nrun \"r\" {{ {} }}", "p tick: feed xs 10\n".repeat(n / 10)),
             &["--no-compare", "--set", &format!("n={n}")],
+            true,
         )
     };
     (seconds(160_000) / seconds(10_000)).log2() / 4.0
@@ -120,11 +123,14 @@ fn main() {
     let rally = |count: usize| {
         format!("{RALLY}run \"r\" {{ a tick: feed go\n{} }}", "b tick: take all\na tick: take all\n".repeat(count / 2))
     };
-    let [short, long] = [5_000, 50_000].map(|count| run_seconds(&rally(count), &[]));
+    let [short, long] = [5_000, 50_000].map(|count| run_seconds(&rally(count), &[], true));
     println!(
         "lockstep run, with its comparisons: {short:.3} s for 5,000 steps, {long:.3} s for 50,000: {:.1}×",
         long / short
     );
+
+    let refusals = LIMITS.map(|(text, _, past, _)| run_seconds(&text(past), &["--json"], false));
+    println!("seconds to refuse a text past each limit: {refusals:.2?}");
 
     println!("doubling exponents of inserting, from 10,000 to 160,000 (rising, falling; then the same in a field):");
     for (holder, collection) in
