@@ -12,8 +12,8 @@ test("every example opens from the gallery, and plays each of its runs", async (
     await expect(app.problems).toHaveCount(0);
     for (const [, run] of example(name).matchAll(/^run "(.*?)"/gm)) {
       await app.loadRun(run, false);
+      await expect(app.place).toHaveText(/^step 0 of [1-9]/);
       const length = Number((await app.place.innerText()).split(" of ")[1]);
-      expect(length).toBeGreaterThan(0);
       await app.button("Forward").focus();
       for (let step = 0; step < length; step++) await app.page.keyboard.press("Enter");
       await expect(app.place).toHaveText(`step ${length} of ${length}`);

@@ -7,7 +7,7 @@ import { example } from "../support/playground.js";
 /** Installs the packed tarball into an empty project, and gives a way to type-check and run a program there. */
 function install(folder) {
   mkdirSync(folder, { recursive: true });
-  const run = (program, ...words) => execFileSync(program, words, { cwd: folder, encoding: "utf8" });
+  const run = (program, ...words) => execFileSync(program, words, { cwd: folder, encoding: "utf8", env: { ...process.env, FORCE_COLOR: "0" } });
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   run("npm", "install", "--offline", "--no-audit", resolve("target/npm", readdirSync("target/npm").find((name) => name.endsWith(".tgz"))));
   return (source) => {

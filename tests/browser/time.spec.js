@@ -27,6 +27,15 @@ test("a step in the past starts a branch, which can be named, compared, saved an
   await expect(app.output("server", "counter")).toHaveText("1");
 });
 
+test("a second click that comes before the page is drawn again deletes nothing more", async ({ open }) => {
+  const app = await lostUpdate(open, 0);
+  await app.feed("clients[0]");
+  await app.tab("Branches");
+  await app.button("Delete branch", app.card("Branch branch")).evaluate((button) => [1, 2].forEach(() => button.click()));
+  await expect(app.page.locator(".branch")).toHaveCount(1);
+  await expect(app.place).toHaveText("step 5 of 5");
+});
+
 test("steps are dragged, moved and deleted, and an impossible move names the message", async ({ open }) => {
   const app = await lostUpdate(open);
   const mark = (event) => app.page.locator(`[data-event="${event}"] circle:not(.hit)`);

@@ -9,7 +9,8 @@ for (const [name, step, colorScheme, button] of [["lost-update", 5, "light"], ["
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme, reducedMotion: "reduce" });
   await page.goto(site.url + linkTo(example(name), `&step=${step}`));
   await page.locator(".law .good").first().waitFor();
-  if (button) await page.getByRole("button", { name: button }).click();
+  // A step brings the member that ran into view.
+  for (const label of button ? [button, "Back", "Forward"] : []) await page.getByRole("button", { name: label, exact: true }).click();
   await page.screenshot({ path: `docs/${name}.png` });
 }
 await browser.close();

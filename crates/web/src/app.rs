@@ -81,6 +81,10 @@ pub struct App {
     /// What the editor underlines, and in which text.
     marked: (Vec<Diagnostic>, String),
     replay: Option<Timeout>,
+    /// Handlers name things by index, and an event can still come from a drawing that is out of date. So they are
+    /// void once any of these lists has shrunk, which starts a new generation.
+    list_lengths: [usize; 10],
+    generation: u32,
 }
 
 impl App {
@@ -104,6 +108,8 @@ impl App {
             stalled_ms: None,
             marked: Default::default(),
             replay: None,
+            list_lengths: Default::default(),
+            generation: 0,
         }
     }
 
@@ -140,10 +146,14 @@ impl App {
     /// Not generic in the closure, which keeps the wasm small.
     #[allow(clippy::type_complexity)]
     fn with_any<T: 'static>(&self, change: Rc<dyn Fn(&mut Self, T)>) -> Callback<T> {
-        let post = self.post.clone();
+        let (post, generation) = (self.post.clone(), self.generation);
         Callback::from(move |value| {
             let change = change.clone();
-            post.send(move |app| change(app, value));
+            post.send(move |app| {
+                if app.generation == generation {
+                    change(app, value)
+                }
+            });
         })
     }
 
@@ -182,6 +192,7 @@ impl App {
             self.board.arrange(&self.known);
         }
         self.replay_a_slice();
+        self.void_stale_handlers();
 
         let failure =
             self.controls.refused.as_ref().or(self.session.blocked.as_ref()).and_then(|why| why.place.clone());
@@ -212,7 +223,26 @@ impl App {
         self.refresh_guide();
     }
 
+    fn void_stale_handlers(&mut self) {
+        let (session, graph) = (&self.session, self.graph());
+        let lengths = [
+            session.branches.len(),
+            session.branch().steps.len(),
+            session.length(),
+            graph.locations.len(),
+            graph.members.len(),
+            graph.nodes.len(),
+            graph.hops.len(),
+            graph.inputs.len(),
+            graph.timers.len(),
+            graph.outputs.len(),
+        ];
+        self.generation += u32::from(lengths.iter().zip(self.list_lengths).any(|(now, before)| *now < before));
+        self.list_lengths = lengths;
+    }
+
     pub fn forget_the_last_document(&mut self) {
+        self.generation += 1;
         (self.has_stepped, self.stalled_ms, self.marked) = (true, Some(0.0), Default::default());
     }
 
