@@ -15,8 +15,18 @@ use lockstep_view::jobs::{Job, Reply, Request};
 use lockstep_view::saved::{Saved, read_settings, read_steps};
 use wasm_bindgen::JsValue;
 
-const SAVE_AFTER_MS: u32 = 250;
 const FIRST_EXAMPLE: &str = "lost-update";
+
+/// A save writes every step, so a long run is saved less often. Leaving or hiding the page saves at once.
+fn save_after_ms(session: &Session) -> u32 {
+    (session.branches.iter().map(|branch| branch.steps.len()).sum::<usize>() / 2).clamp(250, 5_000) as u32
+}
+
+/// All that a save needs to know of the stored version.
+#[derive(serde::Deserialize)]
+struct Stamp {
+    saved_at: u64,
+}
 
 #[derive(Default)]
 pub struct Paper {
@@ -48,7 +58,7 @@ impl App {
     pub fn work(&mut self) -> &mut Session {
         if !self.paper.is_embedded {
             self.paper.is_unsaved = true;
-            self.paper.saving.get_or_insert_with(|| self.post.after(SAVE_AFTER_MS, Self::save));
+            self.paper.saving.get_or_insert_with(|| self.post.after(save_after_ms(&self.session), Self::save));
         }
         self.controls.refused = None;
         &mut self.session
@@ -79,7 +89,7 @@ impl App {
         if !self.paper.is_unsaved {
             return;
         }
-        let stored = self.paper.id.as_ref().and_then(|id| storage::read::<Saved>(&storage::key_of(id)).ok().flatten());
+        let stored = self.paper.id.as_ref().and_then(|id| storage::read::<Stamp>(&storage::key_of(id)).ok().flatten());
         if stored.is_some_and(|stored| stored.saved_at != self.paper.saved_at) {
             (self.paper.id, self.paper.name) = (None, format!("{} (copy)", self.name()));
             self.warn("Another tab has changed this document, so yours is now a copy. Both are under Files.");
