@@ -2,7 +2,7 @@
 
 use crate::Table;
 use crate::space::Space;
-use crate::store::{SHARDS, SUCCESSOR_HEAD, Shard, hash};
+use crate::store::{SHARDS, SUCCESSOR_HEAD, Shard, hash, read_row};
 
 /// What the questions need the partial-order reduction to keep.
 #[derive(Clone, Copy)]
@@ -33,6 +33,7 @@ pub struct Harvest {
     pub notable: Vec<u32>,
     pub transitions: usize,
     pub settled: usize,
+    row: Vec<u32>,
     scratch: Vec<u32>,
     /// Views that are known to have been judged. Neighbours mostly have the same.
     last_judged: Vec<u32>,
@@ -40,12 +41,12 @@ pub struct Harvest {
 
 impl Expander<'_> {
     pub fn expand(&self, id: u32, harvest: &mut Harvest) {
-        let row = self.shards[id as usize % SHARDS].row(id as usize / SHARDS);
-        let mut scratch = std::mem::take(&mut harvest.scratch);
-        if self.try_expand(id, row, &mut scratch, harvest).is_none() {
+        let (mut row, mut scratch) = (std::mem::take(&mut harvest.row), std::mem::take(&mut harvest.scratch));
+        read_row(self.shards, id, &mut row);
+        if self.try_expand(id, &row, &mut scratch, harvest).is_none() {
             harvest.deferred.push(id);
         }
-        harvest.scratch = scratch;
+        (harvest.row, harvest.scratch) = (row, scratch);
     }
 
     #[inline]

@@ -12,6 +12,7 @@ mod locals;
 pub mod profile;
 mod random;
 mod report;
+mod rows;
 mod search;
 mod shrink;
 mod space;

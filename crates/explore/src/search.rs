@@ -5,7 +5,7 @@ use crate::columns::{Columns, MAX_COLUMNS};
 use crate::expand::{Expander, Harvest, Keep};
 use crate::findings::{Findings, Goal, Watcher};
 use crate::space::Space;
-use crate::store::{MAX_STATES, NO_PARENT, SHARDS, SUCCESSOR_HEAD, Shard, hash, state_id};
+use crate::store::{MAX_STATES, NO_PARENT, SHARDS, SUCCESSOR_HEAD, Shard, hash, read_row, state_id};
 use crate::walk::{Scouts, Walker};
 use crate::{Ending, Options, Report, Table};
 use lockstep_engine::{Claim, Graph, StepError};
@@ -153,8 +153,10 @@ impl<'a> Search<'a> {
         (report.states, report.local_steps) = (self.states(), self.space.locals.steps_computed());
     }
 
-    fn row(&self, id: u32) -> &[u32] {
-        self.shards[id as usize % SHARDS].row(id as usize / SHARDS)
+    fn row(&self, id: u32) -> Vec<u32> {
+        let mut row = Vec::new();
+        read_row(&self.shards, id, &mut row);
+        row
     }
 
     fn batch(&mut self, findings: &mut Findings) -> Result<(), Ending> {
@@ -177,11 +179,11 @@ impl<'a> Search<'a> {
             range.clone().for_each(|index| expander.expand(state_id(shard, index), harvest));
         });
         let deferred: Vec<_> = harvests.iter_mut().flat_map(|harvest| harvest.deferred.drain(..)).collect();
+        let mut row = Vec::new();
         for id in deferred {
+            read_row(shards, id, &mut row);
             let bytes = stored + harvests[SHARDS].transitions * *width * 8;
-            space.prepare(shards[id as usize % SHARDS].row(id as usize / SHARDS), &mut |space| {
-                findings.check(bytes + space.bytes())
-            })?;
+            space.prepare(&row, &mut |space| findings.check(bytes + space.bytes()))?;
             Expander { space, shards, judged, reduction: *reduction }.expand(id, &mut harvests[SHARDS]);
         }
         shards.iter_mut().zip(ranges).for_each(|(shard, range)| shard.expanded = range.end);
@@ -193,8 +195,17 @@ impl<'a> Search<'a> {
             findings.report.settled += std::mem::take(&mut harvest.settled);
         }
         findings.report.transitions += transitions;
-        let stored_all = self.store(threads, transitions);
+        let stored_all = self.make_room(findings).and_then(|()| self.store(threads, transitions));
         notable.into_iter().try_for_each(|id| self.judge(id, findings)).and(stored_all)
+    }
+
+    /// Widens the rows if the slots have outgrown them, and the memory limit allows it.
+    fn make_room(&mut self, findings: &mut Findings) -> Result<(), Ending> {
+        if !self.shards[0].rows.has_room_for(self.space.slot_count()) {
+            findings.check_limits(self.bytes() + self.shards.iter().map(|shard| shard.rows.bytes()).sum::<usize>())?;
+            self.shards.iter_mut().for_each(|shard| shard.rows.widen());
+        }
+        Ok(())
     }
 
     fn store(&mut self, threads: usize, transitions: usize) -> Result<(), Ending> {
@@ -219,7 +230,8 @@ impl<'a> Search<'a> {
     }
 
     fn judge(&mut self, id: u32, findings: &mut Findings) -> Result<(), Ending> {
-        let facts = || self.row(id).iter().map(|slot| self.space.facts(*slot));
+        let row = self.row(id);
+        let facts = || row.iter().map(|slot| self.space.facts(*slot));
         let is_settled = facts().all(|facts| facts.is_at_rest);
         let views: Box<_> = facts().map(|facts| facts.view).chain([is_settled.into()]).collect();
         let failing = facts().enumerate().find_map(|(column, facts)| Some((column, facts.failing?)));
@@ -250,7 +262,7 @@ impl<'a> Search<'a> {
                 .enumerate()
                 .flat_map(|(column, slot)| self.space.edges(*slot).iter().map(move |edge| (column, edge)));
             let mut leading = edges.filter(|(column, edge)| {
-                let mut row = from.to_vec();
+                let mut row = from.clone();
                 self.space.follow(&mut row, *column, edge).is_some() && row == to
             });
             leading.next().map(|(column, edge)| (column, edge.stimulus))

@@ -3,6 +3,7 @@
 //! The table is not hashbrown's, because the time goes into waiting for memory: this one lets a group of look-ups
 //! wait at once, and grows without reading the states.
 
+use crate::rows::{Rows, extend_sparingly};
 use std::hint::black_box;
 
 pub const SHARDS: usize = 16;
@@ -18,6 +19,11 @@ pub fn state_id(shard: usize, index: usize) -> u32 {
     (index * SHARDS + shard) as u32
 }
 
+#[inline]
+pub fn read_row(shards: &[Shard], id: u32, row: &mut Vec<u32>) {
+    shards[id as usize % SHARDS].rows.read(id as usize / SHARDS, row);
+}
+
 /// No two members share a slot id, so a sum will do. Ids are dense, so each is mixed first.
 #[inline]
 pub fn hash(row: &[u32]) -> (usize, u32) {
@@ -27,12 +33,6 @@ pub fn hash(row: &[u32]) -> (usize, u32) {
     ((whole >> 60) as usize % SHARDS, (whole >> 28) as u32)
 }
 
-/// Rows are a few words long, for which a call to `memcmp` costs more than the comparison.
-#[inline]
-fn same(a: &[u32], b: &[u32]) -> bool {
-    a.iter().zip(b).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
-}
-
 #[derive(Clone, Copy, Default)]
 struct Bucket {
     hash: u32,
@@ -40,51 +40,52 @@ struct Bucket {
     state: u32,
 }
 
-#[derive(Default)]
 #[repr(align(128))]
 pub struct Shard {
-    width: usize,
-    /// For each state its parent, and then its row.
-    records: Vec<u32>,
+    /// The words in a successor.
+    stride: usize,
+    pub rows: Rows,
+    parents: Vec<u32>,
     /// Probed in a line. Their number is a power of two.
     buckets: Vec<Bucket>,
-    count: usize,
     /// States before `expanded` are done. Those from `level_end` on belong to the next level.
     pub expanded: usize,
     pub level_end: usize,
 }
 
 impl Shard {
-    pub fn new(members: usize) -> Self {
-        Self { width: members + 1, buckets: vec![Bucket::default(); 2 * GROUP], ..Self::default() }
+    pub fn new(columns: usize) -> Self {
+        Self {
+            stride: SUCCESSOR_HEAD + columns,
+            rows: Rows::new(columns),
+            parents: Vec::new(),
+            buckets: vec![Bucket::default(); 2 * GROUP],
+            expanded: 0,
+            level_end: 0,
+        }
     }
 
     pub fn len(&self) -> usize {
-        self.count
+        self.parents.len()
     }
 
     pub fn bytes(&self) -> usize {
-        self.records.capacity() * 4 + size_of_val(&self.buckets[..])
-    }
-
-    #[inline]
-    pub fn row(&self, index: usize) -> &[u32] {
-        &self.records[index * self.width + 1..(index + 1) * self.width]
+        self.rows.bytes() + self.parents.capacity() * 4 + size_of_val(&self.buckets[..])
     }
 
     pub fn parent(&self, index: usize) -> u32 {
-        self.records[index * self.width]
+        self.parents[index]
     }
 
     /// The index of a state, or the bucket where it would go.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, hash: u32, row: &[u32]) -> Result<usize, usize> {
         let mut place = hash as usize;
         loop {
             place &= self.buckets.len() - 1;
             match self.buckets[place] {
                 Bucket { state: 0, .. } => return Err(place),
-                found if found.hash == hash && same(self.row(found.state as usize - 1), row) => {
+                found if found.hash == hash && self.rows.holds(found.state as usize - 1, row) => {
                     return Ok(found.state as usize - 1);
                 }
                 _ => place += 1,
@@ -94,9 +95,9 @@ impl Shard {
 
     /// Adds the successors whose rows are new.
     pub fn insert(&mut self, successors: &[u32]) {
-        let stride = self.width + 1;
+        let stride = self.stride;
         for group in successors.chunks(GROUP * stride) {
-            if 4 * (self.count + GROUP) > 3 * self.buckets.len() {
+            if 4 * (self.len() + GROUP) > 3 * self.buckets.len() {
                 self.grow();
             }
             let mask = self.buckets.len() - 1;
@@ -105,13 +106,9 @@ impl Shard {
             );
             for successor in group.chunks_exact(stride) {
                 if let Err(place) = self.find(successor[0], &successor[SUCCESSOR_HEAD..]) {
-                    self.count += 1;
-                    self.buckets[place] = Bucket { hash: successor[0], state: self.count as u32 };
-                    if self.records.len() == self.records.capacity() {
-                        // Doubling would leave up to half of the largest allocation unused.
-                        self.records.reserve_exact((self.count / 4 + 64) * self.width);
-                    }
-                    self.records.extend_from_slice(&successor[1..]);
+                    extend_sparingly(&mut self.parents, [successor[1]].into_iter());
+                    self.rows.push(&successor[SUCCESSOR_HEAD..]);
+                    self.buckets[place] = Bucket { hash: successor[0], state: self.len() as u32 };
                 }
             }
         }

@@ -115,6 +115,16 @@ fn a_crowded_member_gets_more_columns_and_the_same_answers() {
 }
 
 #[test]
+fn states_stay_distinct_past_two_bytes_of_slots() {
+    let dial = document(
+        "process p\nprocess q\ninput go at q = [1]\n\
+         let turn = constant(p, 0).tick_scan(0, |n, _| ((n + 1) % 70000, ()))\nalways \"true\" = true",
+    );
+    let report = searched(&dial, Options { reduce: false, moves: Moves::Single, ..Options::default() });
+    assert_eq!((report.ending, report.states), (Ending::Complete, 2 * 70_000));
+}
+
+#[test]
 fn a_growing_history_does_not_hinder_the_reductions() {
     let ring = document_with(gallery::find("ring-election").unwrap().text, "n=11");
     let report = searched(&ring, Options::default());
