@@ -37,7 +37,7 @@ impl Args {
         let (graph, steps) = (&document.graph, run.as_ref().map_or(&[][..], |run| &run.steps));
         let world = if self.no_compare { World::processes_only(graph) } else { World::new(graph) };
         let mut world = world.map_err(|failure| failure.fault.message)?;
-        let (mut out, mut whole, mut played) = (output::stdout(), WholeRun::new(graph), Vec::new());
+        let (mut out, mut whole, mut emitted) = (output::stdout(), WholeRun::new(graph), Vec::new());
         let mut account = Account {
             violated: world.violated().into_iter().map(|property| (property, 0)).collect(),
             disagreement: None,
@@ -82,8 +82,8 @@ impl Args {
                 ));
             }
             if common.json {
-                let emitted = world.emitted().map(|(output, member, value)| json!({"output": graph.outputs[output].name, "member": graph.members[member].name, "value": value}));
-                played.push(json!({"step": saved.step.to_string(), "emitted": emitted.collect::<Json>()}));
+                // Printed only at the end, so that a run which is refused has not paid for it.
+                emitted.push(world.emitted().collect::<Vec<_>>());
             } else {
                 print_step(&mut out, &world, &saved.step, saved.note.as_deref(), &newly)?;
             }
@@ -107,8 +107,12 @@ impl Args {
                 .enumerate()
                 .map(|(index, output)| (output.name.to_string(), json!(world.history(index))))
                 .collect();
+            let played = steps.iter().zip(emitted).map(|(saved, emitted)| {
+                let emitted = emitted.iter().map(|(output, member, value)| json!({"output": graph.outputs[*output].name, "member": graph.members[*member].name, "value": value}));
+                json!({"step": saved.step.to_string(), "emitted": emitted.collect::<Json>()})
+            });
             output::json(&json!({
-                "steps": played, "outputs": outputs, "waiting": world.waiting(),
+                "steps": played.collect::<Json>(), "outputs": outputs, "waiting": world.waiting(),
                 "agree": (!self.no_compare).then_some(account.disagreement.is_none()), "denoted_steps": account.denoted,
                 "violated": account.violated.keys().map(|property| &*graph.properties[*property].name).collect::<Json>(),
             }))?;
