@@ -78,7 +78,10 @@ pub fn for_the_site(shell: &Shell) -> Result<()> {
     put_on_path(shell, &root)?;
     if !cmd!(shell, "wasm-bindgen --version").quiet().read().is_ok_and(|found| found.split(' ').nth(1) == Some(version))
     {
-        cmd!(shell, "cargo install wasm-bindgen-cli --version {version} --bin wasm-bindgen --root {root}").run()?;
+        let install =
+            || cmd!(shell, "cargo install wasm-bindgen-cli --version {version} --bin wasm-bindgen --root {root}");
+        // The newest dependencies may need a newer Rust, and a mirror may lack the locked ones.
+        install().arg("--locked").run().or_else(|_| install().run())?;
     }
 
     cmd!(shell, "cargo fetch --locked").run()?;
