@@ -1,10 +1,11 @@
 use crate::Common;
 use crate::load::Source;
 use crate::output::{self, BAD, BOLD, DIM, Done, Exit, GOOD, Stop, paint, plain};
-use lockstep_engine::{Step, WholeRun, World};
+use lockstep_engine::{Graph, Step, WholeRun, World};
 use lockstep_lang::Diagnostic;
-use lockstep_value::plural;
+use lockstep_value::{Value, plural};
 use serde_json::{Value as Json, json};
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
@@ -82,8 +83,7 @@ impl Args {
                 ));
             }
             if common.json {
-                // Printed only at the end, so that a run which is refused has not paid for it.
-                emitted.push(world.emitted().collect::<Vec<_>>());
+                emitted.push(world.emitted().map(|emission| emission_json(graph, emission)).collect::<Vec<_>>());
             } else {
                 print_step(&mut out, &world, &saved.step, saved.note.as_deref(), &newly)?;
             }
@@ -108,8 +108,7 @@ impl Args {
                 .map(|(index, output)| (output.name.to_string(), json!(world.history(index))))
                 .collect();
             let played = steps.iter().zip(emitted).map(|(saved, emitted)| {
-                let emitted = emitted.iter().map(|(output, member, value)| json!({"output": graph.outputs[*output].name, "member": graph.members[*member].name, "value": value}));
-                json!({"step": saved.step.to_string(), "emitted": emitted.collect::<Json>()})
+                json!({"step": saved.step.to_string(), "emitted": emitted.iter().map(|json| Json::clone(json)).collect::<Json>()})
             });
             output::json(&json!({
                 "steps": played.collect::<Json>(), "outputs": outputs, "waiting": world.waiting(),
@@ -125,6 +124,20 @@ impl Args {
             .for_each(|why| output::error_line(format_args!("the evaluators disagree at {why}")));
         Ok(if account.violated.is_empty() && account.disagreement.is_none() { Exit::Held } else { Exit::Failed })
     }
+}
+
+/// What the history holds anyway is printed only when needed, so that a run which is refused has not paid for it.
+/// A standing value is printed at once: holding it would make its cell copy itself at the next update.
+fn emission_json(
+    graph: &Graph,
+    (output, member, value): (usize, usize, Value),
+) -> LazyCell<Json, impl FnOnce() -> Json> {
+    let (output, member) = (&graph.outputs[output], &graph.members[member]);
+    let json = LazyCell::new(move || json!({"output": output.name, "member": member.name, "value": value}));
+    if graph.nodes[output.node].kind.is_standing() {
+        LazyCell::force(&json);
+    }
+    json
 }
 
 fn print_step(
