@@ -216,3 +216,12 @@ test("a finger drags a wire into another location, taps, and pinches", async ({ 
   await swipe([[200, 300], [150, 300]], [[300, 300], [350, 300]]);
   await expect.poll(async () => (await app.block("x").boundingBox()).width).toBeGreaterThan(width * 1.5);
 });
+
+test("a second click that comes before the page is drawn again makes no second edit", async ({ open }) => {
+  const app = await open(linkTo("process p\ninput xs at p = [1]\noutput o = xs.map(|x| x)\n"));
+  await app.block("o").click();
+  await app.click("Insert after xs");
+  await app.dialog.getByRole("option", { name: /^unique/ }).evaluate((option) => [1, 2].forEach(() => option.click()));
+  await expect(app.dialog).toBeHidden();
+  expect(await app.text()).toBe("process p\ninput xs at p = [1]\noutput o = xs.unique().map(|x| x)\n");
+});

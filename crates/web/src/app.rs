@@ -82,8 +82,8 @@ pub struct App {
     marked: (Vec<Diagnostic>, String),
     replay: Option<Timeout>,
     /// Handlers name things by index, and an event can still come from a drawing that is out of date. So they are
-    /// void once any of these lists has shrunk, which starts a new generation.
-    list_lengths: [usize; 10],
+    /// void once the graph has changed or any of these lists has shrunk, which starts a new generation.
+    list_lengths: [usize; 3],
     generation: u32,
 }
 
@@ -188,6 +188,8 @@ impl App {
     pub fn refresh(&mut self) {
         if !Rc::ptr_eq(&self.known, &self.session.document) {
             self.known = self.session.document.clone();
+            self.generation += 1;
+            self.dialog.take_if(|dialog| matches!(dialog, Dialog::Palette(_)));
             self.controls.picks.clear();
             self.board.arrange(&self.known);
         }
@@ -224,25 +226,12 @@ impl App {
     }
 
     fn void_stale_handlers(&mut self) {
-        let (session, graph) = (&self.session, self.graph());
-        let lengths = [
-            session.branches.len(),
-            session.branch().steps.len(),
-            session.length(),
-            graph.locations.len(),
-            graph.members.len(),
-            graph.nodes.len(),
-            graph.hops.len(),
-            graph.inputs.len(),
-            graph.timers.len(),
-            graph.outputs.len(),
-        ];
+        let lengths = [self.session.branches.len(), self.session.branch().steps.len(), self.session.length()];
         self.generation += u32::from(lengths.iter().zip(self.list_lengths).any(|(now, before)| *now < before));
         self.list_lengths = lengths;
     }
 
     pub fn forget_the_last_document(&mut self) {
-        self.generation += 1;
         (self.has_stepped, self.stalled_ms, self.marked) = (true, Some(0.0), Default::default());
     }
 
