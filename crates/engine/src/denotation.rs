@@ -22,6 +22,15 @@ pub struct WholeRun {
     pub steps: usize,
 }
 
+/// How much of a run was checked against the denotation.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Denoted {
+    pub steps: usize,
+    /// The first step, counted from 1, whose outputs are not the denotation's increments.
+    pub mismatch: Option<(usize, Mismatch)>,
+}
+
 /// By node, `me` and turn.
 pub type Histories = Vec<Vec<Vec<Increment>>>;
 
@@ -53,7 +62,22 @@ impl WholeRun {
 
     /// The first step, counted from 1, whose outputs are not the denotation's increments.
     pub fn check(&self, graph: &Graph) -> Option<(usize, Mismatch)> {
-        let histories = &denote(graph, self);
+        self.first_mismatch(graph, &denote(graph, self))
+    }
+
+    /// The denotation holds every wire's whole history, which can be far more than a run ever held. So whenever
+    /// `may_go_on` says no, this lets go of it, and begins again with the first half of the steps.
+    pub fn check_while(mut self, graph: &Graph, may_go_on: &dyn Fn() -> bool) -> Denoted {
+        loop {
+            if let Some(histories) = denote_while(graph, &self, may_go_on) {
+                return Denoted { steps: self.steps, mismatch: self.first_mismatch(graph, &histories) };
+            }
+            self.steps /= 2;
+            self.turns.iter_mut().for_each(|turns| turns.retain(|turn| turn.step < self.steps));
+        }
+    }
+
+    fn first_mismatch(&self, graph: &Graph, histories: &Histories) -> Option<(usize, Mismatch)> {
         let turns = self
             .turns
             .iter()
@@ -77,6 +101,10 @@ impl WholeRun {
 
 /// Gives every wire its history over a run, by iterating from empty histories to the fixed point.
 pub fn denote(graph: &Graph, run: &WholeRun) -> Histories {
+    denote_while(graph, run, &|| true).expect("nothing stops it")
+}
+
+fn denote_while(graph: &Graph, run: &WholeRun, may_go_on: &dyn Fn() -> bool) -> Option<Histories> {
     let silent = |member: usize| vec![Increment::default(); run.turns[member].len()];
     let mut histories: Histories =
         graph.nodes.iter().map(|node| graph.members_of(node.location).map(silent).collect()).collect();
@@ -88,7 +116,8 @@ pub fn denote(graph: &Graph, run: &WholeRun) -> Histories {
         for id in 0..graph.nodes.len() {
             if std::mem::take(&mut is_stale[id]) {
                 let members = graph.members_of(graph.nodes[id].location);
-                let next: Vec<_> = members.map(|member| history(graph, run, &histories, id, member)).collect();
+                let next = members.map(|member| history(graph, run, &histories, id, member, may_go_on));
+                let next = next.collect::<Option<Vec<_>>>()?;
                 if next != histories[id] {
                     histories[id] = next;
                     readers[id].iter().for_each(|reader| is_stale[*reader] = true);
@@ -96,10 +125,17 @@ pub fn denote(graph: &Graph, run: &WholeRun) -> Histories {
             }
         }
     }
-    histories
+    Some(histories)
 }
 
-fn history(graph: &Graph, run: &WholeRun, histories: &Histories, id: NodeId, member: usize) -> Vec<Increment> {
+fn history(
+    graph: &Graph,
+    run: &WholeRun,
+    histories: &Histories,
+    id: NodeId,
+    member: usize,
+    may_go_on: &dyn Fn() -> bool,
+) -> Option<Vec<Increment>> {
     let (node, me, turns) = (&graph.nodes[id], graph.members[member].index, &run.turns[member]);
     let mut out = vec![Increment::default(); turns.len()];
     match &node.op {
@@ -129,6 +165,7 @@ fn history(graph: &Graph, run: &WholeRun, histories: &Histories, id: NodeId, mem
                 let outside =
                     Outside { pace: planned.pace, feeds: &planned.feeds, pulses: &planned.pulses, clock: *clock };
                 eval.begin_step(Some(me));
+                may_go_on().then_some(())?;
                 // A history that is not final yet may hold values that the run never had.
                 if node.apply(graph, &mut accumulator, &inputs, &outside, &mut eval, &mut out[at]).is_err() {
                     out[at].clear();
@@ -137,7 +174,7 @@ fn history(graph: &Graph, run: &WholeRun, histories: &Histories, id: NodeId, mem
             }
         }
     }
-    out
+    Some(out)
 }
 
 /// Adds one channel's part to a hop's history: all that was sent in earlier steps, cut at the cursors.

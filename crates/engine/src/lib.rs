@@ -6,6 +6,7 @@
 //!
 //! A [`World`] plays [`Step`]s on the first two and checks the one-step [`Law`]. This crate knows no syntax.
 
+mod comparer;
 mod denotation;
 mod director;
 pub mod experiment;
@@ -23,7 +24,7 @@ mod trace;
 mod wire;
 mod world;
 
-pub use denotation::{WholeRun, denote};
+pub use denotation::{Denoted, WholeRun, denote};
 pub use director::{Director, Impossible, Move, Schedule};
 pub use graph::{Blueprint, Channel, Graph, Hop, Input, Location, Member, Node, NodeId, Output, PerMember, Timer};
 pub use history::History;

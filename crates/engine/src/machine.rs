@@ -4,6 +4,7 @@ use crate::ops::{self, Op, Outside};
 use crate::{Cell, Failure, Graph, Increment, Move, NodeId, Pace, Queue, Schedule};
 use lockstep_value::{Eval, Fault, MAX_OPERATIONS, Outcome};
 use smallvec::SmallVec;
+use std::collections::BTreeMap;
 
 /// Something for each node, and within that for each member of its location.
 type Table<T> = Vec<Vec<T>>;
@@ -34,10 +35,14 @@ struct Pass<'a> {
     knots: Table<Increment>,
     /// Operations so far, over all passes and members.
     work: usize,
+    /// By node and member, how each large cell's step went, if a round has taken it for good.
+    stepped: BTreeMap<(NodeId, usize), Outcome<()>>,
 }
 
 /// The rounds and the idle members cost more than the step itself, but they must not stall a page either.
 const MAX_WORK: usize = 6 * MAX_OPERATIONS;
+/// Copying a larger cell in every round would make a run quadratic.
+const MAX_SCRATCH_CELL: usize = 256;
 
 impl Machine {
     pub fn new(graph: &Graph) -> Self {
@@ -65,24 +70,21 @@ impl Machine {
             outside[*member] = Outside { pace: *pace, feeds, pulses, clock };
         }
         let knots = graph.knots.iter().map(|knot| vec![Increment::default(); self.wires[*knot].len()]).collect();
-        let mut pass =
-            Pass { graph, schedule, outside: &outside, evals: vec![Eval::default(); outside.len()], knots, work: 0 };
+        let evals = vec![Eval::default(); outside.len()];
+        let mut pass = Pass { graph, schedule, outside: &outside, evals, knots, work: 0, stepped: BTreeMap::new() };
+        // The last step's wires may be the only other owners of what the cells hold.
+        self.wires.iter_mut().flatten().for_each(Increment::clear);
         self.solve_knots(&mut pass);
 
         pass.begin();
         for id in 0..graph.nodes.len() {
-            for (index, member) in graph.members_of(graph.nodes[id].location).enumerate() {
-                let mut cell = std::mem::take(&mut self.cells[id][index]);
-                let mut out = std::mem::take(&mut self.wires[id][index]);
-                out.clear();
-                let result = self.evaluate(&mut pass, id, member, &mut cell, &mut out);
-                match result {
+            for member in graph.members_of(graph.nodes[id].location) {
+                match pass.stepped.remove(&(id, member)).unwrap_or_else(|| self.step_cell(&mut pass, id, member)) {
                     // A singleton's value at an idle member says nothing, and so neither does its failure.
-                    Err(_) if outside[member].pace == Pace::Idle && pass.work <= MAX_WORK => out.clear(),
+                    Err(_) if outside[member].pace == Pace::Idle && pass.work <= MAX_WORK => {}
                     Err(fault) => return Err(Failure::new(graph, member, id, fault)),
                     Ok(()) => {}
                 }
-                (self.cells[id][index], self.wires[id][index]) = (cell, out);
             }
             if let Op::Hop(hop) = graph.nodes[id].op {
                 self.step_channels(&mut pass, hop)?;
@@ -96,8 +98,21 @@ impl Machine {
         Ok(())
     }
 
+    /// Steps a node's real cell at one member. If that fails, its wire is left empty.
+    fn step_cell(&mut self, pass: &mut Pass, id: NodeId, member: usize) -> Outcome<()> {
+        let index = pass.graph.members[member].index;
+        let mut cell = std::mem::take(&mut self.cells[id][index]);
+        let mut out = std::mem::take(&mut self.wires[id][index]);
+        out.clear();
+        let result = self.evaluate(pass, id, member, &mut cell, &mut out).inspect_err(|_| out.clear());
+        (self.cells[id][index], self.wires[id][index]) = (cell, out);
+        result
+    }
+
     /// Runs the k rounds on copies of the cells. Every round starts from the same cells, so a node whose inputs are
     /// those of the round before keeps its increment, and once the knots repeat, the rounds left would too.
+    ///
+    /// A large cell is not copied. It gives nothing until no round can change its inputs, and then steps for good.
     fn solve_knots(&mut self, pass: &mut Pass) {
         let graph = pass.graph;
         self.rounds.iter_mut().for_each(Vec::clear);
@@ -106,24 +121,41 @@ impl Machine {
         for id in 0..readers.len() {
             graph.nodes[id].same_step_inputs().iter().for_each(|input| readers[*input].push(id));
         }
-        let mut is_stale = vec![true; readers.len()];
+        let (mut is_stale, mut is_final) = (vec![true; readers.len()], vec![false; readers.len()]);
         for _ in 0..graph.knots.len() {
             pass.begin();
-            let mut changed_knots = Vec::new();
+            let (mut changed_knots, mut is_waiting) = (Vec::new(), false);
             for id in 0..graph.nodes.len() {
+                // For a knot, which comes later, this still tells of the round before.
+                is_final[id] = graph.nodes[id].same_step_inputs().iter().all(|input| is_final[*input]);
                 if !std::mem::take(&mut is_stale[id]) {
                     continue;
                 }
                 let mut has_changed = false;
                 for (index, member) in graph.members_of(graph.nodes[id].location).enumerate() {
-                    let mut out = Increment::default();
-                    if let Err(fault) = self.evaluate(pass, id, member, &mut self.cells[id][index].clone(), &mut out) {
-                        out.clear();
-                        // The budget may have gone on wrong guesses, so the next round tries again.
-                        is_stale[id] |= fault.is_limit;
+                    // A `defer_tick` has to wait for an input that is not among those above.
+                    let is_large =
+                        self.cells[id][index].size() > MAX_SCRATCH_CELL && !matches!(graph.nodes[id].op, Op::Defer(_));
+                    if pass.stepped.contains_key(&(id, member)) {
+                        continue;
+                    } else if is_large && is_final[id] {
+                        pass.evals[member].begin_step(Some(index));
+                        let result = self.step_cell(pass, id, member);
+                        pass.stepped.insert((id, member), result);
+                        has_changed = true;
+                    } else if is_large {
+                        (is_stale[id], is_waiting) = (true, true);
+                    } else {
+                        let mut out = Increment::default();
+                        let result = self.evaluate(pass, id, member, &mut self.cells[id][index].clone(), &mut out);
+                        if let Err(fault) = result {
+                            out.clear();
+                            // The budget may have gone on wrong guesses, so the next round tries again.
+                            is_stale[id] |= fault.is_limit;
+                        }
+                        has_changed |= out != self.wires[id][index];
+                        self.wires[id][index] = out;
                     }
-                    has_changed |= out != self.wires[id][index];
-                    self.wires[id][index] = out;
                 }
                 readers[id].iter().filter(|reader| **reader > id).for_each(|reader| is_stale[*reader] |= has_changed);
                 changed_knots
@@ -135,7 +167,7 @@ impl Machine {
                 readers[id].iter().filter(|reader| **reader <= id).for_each(|reader| is_stale[*reader] = true);
             }
             self.rounds.iter_mut().for_each(|rounds| rounds.push(pass.knots.clone()));
-            if changed_knots.is_empty() || pass.work > MAX_WORK {
+            if (changed_knots.is_empty() && !is_waiting) || pass.work > MAX_WORK {
                 break;
             }
         }

@@ -19,6 +19,17 @@ impl Claim {
     pub fn is_about_settled_states(self) -> bool {
         matches!(self, Self::Finally | Self::Deterministic)
     }
+
+    /// Whether a state that the claim is about, in which its test came out so, is a counterexample, or for
+    /// `sometimes` a witness. A test that cannot be worked out is false.
+    pub fn is_decided_by(self, truth: &Outcome<bool>) -> bool {
+        let is_true = *truth == Ok(true);
+        match self {
+            Self::Always | Self::Finally => !is_true,
+            Self::Sometimes => is_true,
+            Self::Deterministic => false,
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -38,6 +38,14 @@ impl Timeline {
         })
     }
 
+    /// For pictures. Its trace keeps only the start of a large value, so that it does not hold a copy of a growing
+    /// output for every step.
+    pub fn abridged(graph: &Arc<Graph>) -> Result<Self, Failure> {
+        let mut timeline = Self::new(graph)?;
+        timeline.trace.is_abridged = true;
+        Ok(timeline)
+    }
+
     pub fn graph(&self) -> &Arc<Graph> {
         &self.end.graph
     }
@@ -62,7 +70,7 @@ impl Timeline {
         }
         self.steps.push(step);
         self.trace.record(&before, &mut self.end);
-        if !self.end.law.holds() {
+        if !self.end.compare_in_full().holds() {
             self.disagreement.get_or_insert_with(|| (self.steps.len(), self.end.law.clone()));
         }
         self.work_since_checkpoint += STEP_WORK + self.end.machine.as_ref().map_or(0, |machine| machine.work);

@@ -1,7 +1,10 @@
 //! What happened in a run: who ran when, and which message went from which step to which.
 
 use crate::{Graph, Pace, World};
-use lockstep_value::Value;
+use foldhash::fast::FixedState;
+use lockstep_value::{Items, Value};
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 /// One member's part in a step.
@@ -37,21 +40,42 @@ pub struct Trace {
     pub violations: Vec<(usize, usize)>,
     /// By receiver and channel, every message so far.
     channels: Vec<Vec<Vec<usize>>>,
+    /// Whether large values are kept only as the start of their printed form.
+    pub(crate) is_abridged: bool,
+}
+
+/// A value of more parts is large. Holding one that lies in a cell would make the next update copy it.
+const SMALL: usize = 256;
+/// More letters than any picture shows of a value.
+const PREVIEW: usize = 400;
+
+/// Enough of a value to tell whether it has changed.
+#[derive(PartialEq)]
+enum Likeness {
+    Whole(Value),
+    Hash(u64),
+}
+
+impl Likeness {
+    fn of(value: Value) -> Self {
+        if value.parts() > SMALL { Self::Hash(FixedState::default().hash_one(value)) } else { Self::Whole(value) }
+    }
 }
 
 /// What a trace needs to remember of the state before a step, to tell what changed.
 pub(crate) struct Before {
-    singletons: Vec<(usize, usize, Value)>,
+    /// By output and member.
+    singletons: BTreeMap<(usize, usize), Likeness>,
     violated: Vec<usize>,
 }
 
 impl Before {
     pub(crate) fn of(world: &mut World) -> Self {
         let graph = world.graph.clone();
-        let mut singletons = Vec::new();
+        let mut singletons = BTreeMap::new();
         for (output, node) in graph.outputs.iter().map(|output| &graph.nodes[output.node]).enumerate() {
             let members = graph.members_of(node.location).filter(|_| node.kind.is_standing());
-            singletons.extend(members.map(|member| (output, member, world.history_at(output, member))));
+            singletons.extend(members.map(|member| ((output, member), Likeness::of(world.history_at(output, member)))));
         }
         Self { singletons, violated: world.violated() }
     }
@@ -60,15 +84,32 @@ impl Before {
 impl Trace {
     pub(crate) fn new(graph: &Graph) -> Self {
         let channels = (0..graph.members.len()).map(|member| vec![Vec::new(); graph.program_of(member).channels.len()]);
-        Self { events: Vec::new(), messages: Vec::new(), violations: Vec::new(), channels: channels.collect() }
+        Self {
+            events: Vec::new(),
+            messages: Vec::new(),
+            violations: Vec::new(),
+            channels: channels.collect(),
+            is_abridged: false,
+        }
+    }
+
+    /// A tag prints as its name, so one that is named after the start of a value prints as that start.
+    fn kept(&self, value: &Value) -> Value {
+        if self.is_abridged && value.parts() > SMALL {
+            Value::tag(value.brief(PREVIEW).into(), Items::new())
+        } else {
+            value.clone()
+        }
     }
 
     /// Notes the step that `world` has just taken.
     pub(crate) fn record(&mut self, before: &Before, world: &mut World) {
         let newly_false = world.violated().into_iter().filter(|property| !before.violated.contains(property));
         self.violations.extend(newly_false.map(|property| (world.steps, property)));
-        let emitted: Vec<_> =
-            world.emitted().filter(|emitted| before.singletons.binary_search(emitted).is_err()).collect();
+        let is_news = |(output, member, value): &(usize, usize, Value)| {
+            before.singletons.get(&(*output, *member)).is_none_or(|old| *old != Likeness::of(value.clone()))
+        };
+        let emitted: Vec<_> = world.emitted().filter(is_news).collect();
         for planned in &world.moves {
             let (member, process, event) = (planned.member, &world.processes[planned.member], self.events.len());
             let mut received = Vec::new();
@@ -86,7 +127,7 @@ impl Trace {
                     hop,
                     receiver,
                     channel,
-                    value: sent.value.clone(),
+                    value: self.kept(&sent.value),
                     sent_by: event,
                     received_by: None,
                 });
@@ -94,7 +135,7 @@ impl Trace {
             let outputs = emitted
                 .iter()
                 .filter(|emitted| emitted.1 == member)
-                .map(|(output, _, value)| (*output, value.clone()))
+                .map(|(output, _, value)| (*output, self.kept(value)))
                 .collect();
             let sent = first_sent..self.messages.len();
             self.events.push(Event { step: world.steps, member, pace: planned.pace, received, sent, outputs });

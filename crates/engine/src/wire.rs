@@ -129,6 +129,11 @@ impl Cell {
     pub fn parts(&self) -> usize {
         self.values().map(Value::parts).sum()
     }
+
+    /// Like [`Self::parts`], but it counts a queue by its length, and so costs nothing.
+    pub fn size(&self) -> usize {
+        self.state.parts() + self.queues.iter().map(VecDeque::len).sum::<usize>()
+    }
 }
 
 impl Display for Cell {

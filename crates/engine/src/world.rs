@@ -1,5 +1,6 @@
 //! A run in progress: the processes, the lock-step machine beside them, and the outputs' histories.
 
+use crate::comparer::Comparer;
 use crate::ops::Outside;
 use crate::{
     Cell, Claim, Director, Given, Graph, History, Impossible, Law, MAX_STEPS, Machine, Mismatch, Move, NodeId,
@@ -61,8 +62,9 @@ pub struct World {
     pub machine: Option<Machine>,
     /// The moves of the last step.
     pub moves: Vec<Move>,
-    /// The law's verdict on the last step.
+    /// The law's verdict on the last step. See [`Self::compare_in_full`].
     pub law: Law,
+    comparer: Comparer,
     pub steps: usize,
     /// By output and `me`.
     pub histories: Vec<Vec<History>>,
@@ -94,6 +96,7 @@ impl World {
             machine: None,
             moves: Vec::new(),
             law: Law::default(),
+            comparer: Comparer::default(),
             steps: 0,
             histories: graph.outputs.iter().map(|output| vec![History::default(); size(output.node)]).collect(),
             truths: vec![None; graph.properties.len()],
@@ -159,8 +162,8 @@ impl World {
         self.unweighed_bytes += budget.bytes_spent();
         if let Some(machine) = &mut self.machine {
             self.law = match machine.step(graph, moves, &director.schedule) {
-                Ok(()) => Law::check(graph, processes, machine),
-                // Its rounds share the cells, so it may pay for copies that the processes do not make.
+                Ok(()) => self.comparer.after_step(graph, processes, machine),
+                // It has a limit of its own, for its rounds and its idle members.
                 Err(failure) if failure.fault.is_limit => return Err(failure),
                 Err(Failure { member, node, fault }) => {
                     let (what, machine) = ("the step".into(), format!("a failure ({})", fault.message));
@@ -170,6 +173,15 @@ impl World {
             };
         }
         if self.unweighed_bytes > WEIGH_AFTER_BYTES { self.weigh() } else { Ok(()) }
+    }
+
+    /// Reading a large state through at every step would make a run quadratic, so between full comparisons a step
+    /// compares only sizes and what is new. This makes up for that, and is for the end of a run.
+    pub fn compare_in_full(&mut self) -> &Law {
+        if let Some(machine) = self.machine.as_ref().filter(|_| self.law.holds() && self.comparer.is_behind()) {
+            self.law = self.comparer.in_full(&self.graph, &self.processes, machine);
+        }
+        &self.law
     }
 
     /// Steps that each keep within their limits could still fill the memory together.
@@ -234,8 +246,9 @@ impl World {
     /// The `always` properties that are false in this state. One that cannot be worked out counts as false.
     pub fn violated(&mut self) -> Vec<usize> {
         let all = 0..self.graph.properties.len();
-        all.filter(|index| self.graph.properties[*index].claim == Claim::Always && self.judge(*index) != Ok(true))
-            .collect()
+        let graph = self.graph.clone();
+        let always = all.filter(|index| graph.properties[*index].claim == Claim::Always);
+        always.filter(|index| Claim::Always.is_decided_by(&self.judge(*index))).collect()
     }
 
     pub fn waiting(&self) -> usize {

@@ -30,6 +30,7 @@ pub mod library;
 pub mod link;
 pub mod operators;
 mod parse;
+mod settings;
 pub mod source;
 mod token;
 
@@ -39,6 +40,7 @@ pub use diagnostic::{Diagnostic, line_and_column};
 pub use document::{Call, Challenge, Document, Origin, Param, Run, SavedStep, Settings, Site, write_run};
 pub use link::Link;
 pub use operators::{OPERATORS, Operator};
+pub use settings::check_settings;
 
 /// More errors than this are seldom news, and finding a suggestion for each takes time.
 const MAX_ERRORS: usize = 25;

@@ -1,4 +1,5 @@
 use crate::code::{Arm, Closure, Code, Constructor, Expr, Function, Link, Operator, Pattern, Place};
+use crate::copies::Ledger;
 use crate::{Budget, Fault, Items, Outcome, Span, Update, Value};
 use std::mem::take;
 
@@ -10,6 +11,7 @@ pub struct Eval {
     pub budget: Budget,
     /// Set this to have each update of a collection recorded.
     pub updates: Option<Vec<Update>>,
+    ledger: Ledger,
     stack: Vec<Value>,
     frame: usize,
 }
@@ -18,6 +20,7 @@ impl Eval {
     pub fn begin_step(&mut self, me: Option<usize>) {
         self.me = me;
         self.budget = Budget::default();
+        self.ledger.clear();
     }
 
     pub fn call(&mut self, function: &Function, arguments: impl IntoIterator<Item = Value>) -> Outcome {
@@ -290,18 +293,30 @@ impl Eval {
         value.check_limits().map(|()| value)
     }
 
-    /// Call this before updating a collection. It pays for the copy, if there will be one, and tells the probe.
+    /// Tells the probe that a collection is about to be updated. An operator's own cell is copied at most once in a
+    /// step, and only for holders outside that step, so the copy is free.
     pub fn before_update(&mut self, collection: &Value, site: Span) -> Outcome<()> {
-        let Some((address, owners)) = collection.identity() else { return Ok(()) };
-        let copied = match collection {
-            _ if owners == 1 => 0,
-            Value::Str(text) => text.len() / 16,
-            _ => collection.elements()?.len(),
-        };
-        if let Some(updates) = &mut self.updates {
+        if let Some(updates) = &mut self.updates
+            && let Some((address, owners)) = collection.identity()
+        {
+            let copied = if owners == 1 { 0 } else { collection.copy_size() };
             let held_by_variable = copied > 0 && self.stack.iter().any(|variable| variable.holds(address));
             updates.push(Update { site, copied, address, held_by_variable });
         }
-        self.budget.allocate(copied)
+        Ok(())
+    }
+
+    /// Updates a collection for a closure, which pays for the copies that are its own doing.
+    pub(crate) fn edit(
+        &mut self,
+        mut collection: Value,
+        site: Span,
+        change: impl FnOnce(&mut Value, &mut Budget) -> Outcome<()>,
+    ) -> Outcome {
+        self.before_update(&collection, site)?;
+        self.budget.allocate(self.ledger.price(&collection))?;
+        change(&mut collection, &mut self.budget)?;
+        self.ledger.note_result(&collection);
+        Ok(collection)
     }
 }

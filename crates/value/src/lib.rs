@@ -2,6 +2,7 @@
 
 mod budget;
 pub mod code;
+mod copies;
 mod eval;
 mod fault;
 mod last_use;

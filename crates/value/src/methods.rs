@@ -103,30 +103,22 @@ impl Eval {
         }
     }
 
-    fn update(
-        &mut self,
-        method: Method,
-        mut target: Value,
-        first: Value,
-        second: Option<Value>,
-        site: Span,
-    ) -> Outcome {
-        self.before_update(&target, site)?;
+    fn update(&mut self, method: Method, target: Value, first: Value, second: Option<Value>, site: Span) -> Outcome {
         if method != Method::Push {
             self.budget.traverse(&first)?;
         }
-        match (method, second) {
-            (Method::Push, _) => target.push(first)?,
-            (Method::Insert, Some(value)) => target.as_dict().map(drop).and_then(|()| target.put(first, value))?,
-            (Method::Insert, None) => drop(target.add(first)?),
-            (Method::Remove, _) => drop(target.remove(&first)?),
+        let updated = self.edit(target, site, |target, budget| match (method, second) {
+            (Method::Push, _) => target.push(first),
+            (Method::Insert, Some(value)) => target.as_dict().map(drop).and_then(|()| target.put(first, value)),
+            (Method::Insert, None) => target.add(first).map(drop),
+            (Method::Remove, _) => target.remove(&first).map(drop),
             _ => {
                 target.as_set()?;
-                self.budget.allocate(first.as_set()?.len())?;
-                first.elements()?.try_for_each(|item| target.add(item).map(drop))?
+                budget.allocate(first.as_set()?.len())?;
+                first.elements()?.try_for_each(|item| target.add(item).map(drop))
             }
-        }
-        self.admit(1, target)
+        })?;
+        self.admit(1, updated)
     }
 
     fn contains(&mut self, collection: &Value, sought: &Value) -> Outcome<bool> {

@@ -72,20 +72,20 @@ impl Eval {
         Ok(Value::list((from..to).map(Value::Int)))
     }
 
-    fn join(&mut self, mut left: Value, right: Value, site: Span) -> Outcome {
-        self.before_update(&left, site)?;
-        match (&mut left, &right) {
+    fn join(&mut self, left: Value, right: Value, site: Span) -> Outcome {
+        let joined = self.edit(left, site, |left, budget| match (&mut *left, &right) {
             (Value::Str(text), Value::Str(more)) => {
-                self.budget.allocate(more.len() / 16)?;
+                budget.allocate(more.len() / 16)?;
                 Arc::make_mut(text).push_str(more);
+                Ok(())
             }
             (Value::List(_), Value::List(more)) => {
-                self.budget.allocate(more.len())?;
-                more.iter().try_for_each(|item| left.push(item.clone()))?;
+                budget.allocate(more.len())?;
+                more.iter().try_for_each(|item| left.push(item.clone()))
             }
-            _ => return Err(mismatch(Operator::Add, &left, &right)),
-        }
-        self.admit(0, left)
+            _ => Err(mismatch(Operator::Add, left, &right)),
+        })?;
+        self.admit(0, joined)
     }
 
     pub(crate) fn index(&mut self, collection: &Value, key: &Value) -> Outcome {
