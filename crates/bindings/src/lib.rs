@@ -1,17 +1,22 @@
 //! The engine for JavaScript. `types.d.ts` describes the plain objects that it gives.
 
+use cap::Cap;
 use js_sys::{Array, Object};
 use lockstep_engine::Law;
-use lockstep_lang::{Diagnostic, Settings, compile, line_and_column, read_step, read_value, source};
+use lockstep_lang::{Diagnostic, Settings, check_settings, compile, line_and_column, read_step, read_value, source};
 use lockstep_view::jobs::Question;
 use lockstep_view::{Detail, Session, judgements};
 use serde::Serialize;
+use std::alloc::System;
 use std::collections::BTreeMap;
 use std::time::Duration;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = include_str!("types.d.ts");
+
+#[global_allocator]
+static ALLOCATOR: Cap<System> = Cap::new(System, usize::MAX);
 
 type Thrown<T> = Result<T, JsError>;
 
@@ -77,7 +82,8 @@ impl Playground {
         #[wasm_bindgen(unchecked_optional_param_type = "Params")] params: Option<Object>,
     ) -> Thrown<Self> {
         let session = Session::new(&source::clean(text), settings(params)?);
-        if let Some(error) = session.diagnostics.iter().find(|found| found.is_error) {
+        let misfits = check_settings(&session.text, &session.branch().settings);
+        if let Some(error) = misfits.iter().chain(&session.diagnostics).find(|found| found.is_error) {
             let Problem { line, column, message, .. } = problem(&session.text, error);
             return Err(thrown(format!("line {line}, column {column}: {message}")));
         }
@@ -176,11 +182,8 @@ impl Playground {
     ) -> Thrown<JsValue> {
         let question: Question =
             question.map_or(Ok(Question::default()), |question| serde_wasm_bindgen::from_value(question.into()))?;
-        plain(
-            &question
-                .answer(&self.0.document, self.0.timeline.steps()[..self.0.at()].to_vec(), &mut drop)
-                .map_err(thrown)?,
-        )
+        let start = self.0.timeline.steps()[..self.0.at()].to_vec();
+        plain(&question.ask(&self.0.document, start, Some(|| ALLOCATOR.allocated()), &mut drop).map_err(thrown)?)
     }
 
     /// A link to this moment, for the playground at `base`.

@@ -75,6 +75,11 @@ export interface Summary {
   moves: "any" | "single";
   complete: boolean;
   ending: string;
+  ending_in_words: string;
+  /** All findings in one. */
+  verdict: "holds" | "fails" | "inconclusive";
+  /** What every verdict takes for granted. */
+  assumes: string[];
   states: number;
   transitions: number;
   local_steps: number;
@@ -83,7 +88,9 @@ export interface Summary {
   seconds: number;
   failure: { message: string; run: string; steps: string[] } | null;
   disagreement: string | null;
+  /** The first of the `warnings`. */
   warning: string | null;
+  warnings: string[];
   varies_most: { what: string; values: number }[];
   properties: { name: string; claim: Claim; verdict: "holds" | "fails" | "inconclusive"; explanation: string; run: string | null; steps: string[][] }[];
   /** At most 200 of the `outcome_count`. */

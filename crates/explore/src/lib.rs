@@ -1,29 +1,33 @@
 //! Questions about all runs of a graph: the search, random runs, shrinking, and what steps cost.
 //! This crate knows no syntax. Its findings are lists of steps.
+//!
+//! A [`Search`] says what is asked, and gives [`Findings`]. Behind it:
+//!
+//! - `model` has a state, the actions enabled in it and the state after one, and the tables that make that quick.
+//! - `reduce` has one file for each reduction, with its argument.
+//! - `strategy` has the ways to walk the model.
+//! - `questions` judges the states that they meet.
+//! - `store` keeps the states that have been seen.
 
-mod atlas;
-mod blindness;
-mod choice;
-mod columns;
-mod expand;
-mod findings;
-mod foresight;
-mod locals;
+mod model;
 pub mod profile;
-mod random;
-mod report;
-mod rows;
+mod questions;
+mod reduce;
+mod released;
 mod search;
-mod shrink;
-mod space;
 mod store;
-mod walk;
+mod strategy;
+#[cfg(feature = "_testing")]
+pub mod tuning;
+#[cfg(not(feature = "_testing"))]
+mod tuning;
 
-pub use atlas::Atlas;
-pub use random::{Restrictions, random_step};
-pub use report::{Answer, Ending, Moves, Options, Outcome, Report, StepFailure, Variety, Verdict};
-pub use search::search;
-pub use walk::{Simulation, simulate};
+pub use model::Moves;
+pub use questions::{Conclusion, Findings, Outcome, StepFailure, Termination, Variety, Verdict};
+#[allow(deprecated)]
+pub use released::{Answer, Ending, Options, Report, search, simulate};
+pub use search::{Search, StartError};
+pub use strategy::{Atlas, Restrictions, Simulation, random_step};
 
 /// Gives the same order on every run, so that a search always finds the same counterexample.
 type Hasher = foldhash::fast::FixedState;

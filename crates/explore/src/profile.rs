@@ -1,6 +1,7 @@
 //! What a run costs, node by node, and who makes an update copy.
 
-use crate::{Restrictions, random_step};
+use crate::Restrictions;
+use crate::strategy::random_step_with;
 use lockstep_engine::{
     Action, Cell, Graph, Instruction, NodeId, Observer, Span, Step, StepError, Value, Workspace, World,
 };
@@ -13,6 +14,8 @@ use web_time::Instant;
 /// Finding who holds a reference reads the whole state, so only a site's first copies are traced.
 const TRACED_COPIES: usize = 64;
 const SAMPLES: usize = 16;
+/// Trying a bare tick on a copy of a larger state at every step would make a random run quadratic.
+const MAX_TRIED_SIZE: usize = 256;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct NodeCost {
@@ -75,6 +78,15 @@ impl Profile {
     /// Runs only the processes and keeps no checkpoints, so that every copy is the graph's own doing.
     /// An error comes with the index of its step.
     pub fn measure(graph: &Arc<Graph>, workload: &Workload) -> Result<Self, (usize, StepError)> {
+        Self::measure_while(graph, workload, &|| true)
+    }
+
+    /// Once `may_go_on` says no, it gives the profile of the steps so far.
+    pub fn measure_while(
+        graph: &Arc<Graph>,
+        workload: &Workload,
+        may_go_on: &dyn Fn() -> bool,
+    ) -> Result<Self, (usize, StepError)> {
         let mut world = World::processes_only(graph).map_err(|failure| (0, StepError::Failed(failure)))?;
         let (count, mut rng) = match workload {
             Workload::Steps(steps) => (steps.len(), fastrand::Rng::with_seed(0)),
@@ -89,15 +101,23 @@ impl Profile {
             spent: 0,
         };
         let (mut growth, mut sizes, mut gap) = (Vec::new(), Vec::<Vec<usize>>::new(), 1);
-        while world.steps < count {
+        // By member, whether its last step was a bare tick that made a large state larger.
+        let (mut is_growing, mut member_sizes) = (vec![false; graph.members.len()], vec![0; graph.members.len()]);
+        while world.steps < count && may_go_on() {
+            let is_restless = |member: usize| is_growing[member] || world.is_restless(member, &[]);
             let step = match workload {
                 Workload::Steps(steps) => Some(steps[world.steps].clone()),
-                Workload::Random { .. } => random_step(&world, &Restrictions::default(), &mut rng),
+                Workload::Random { .. } => random_step_with(&world, &Restrictions::default(), &mut rng, is_restless),
             };
             let Some(step) = step else { break };
             let index = world.steps;
             world.step_observed(&step, Some(&mut meter)).map_err(|error| (index, error))?;
             meter.trace_outside(&world);
+            for planned in &world.moves {
+                let size = world.processes[planned.member].cells.iter().map(Cell::size).sum();
+                let before = std::mem::replace(&mut member_sizes[planned.member], size);
+                is_growing[planned.member] = step.clauses.is_empty() && size > before.max(MAX_TRIED_SIZE);
+            }
             growth.extend(world.steps.is_power_of_two().then(|| (world.steps, meter.profile().cost())));
             if world.steps % gap == 0 {
                 sizes.push(meter.nodes.iter().map(|node| node.cell_size).collect());
@@ -172,10 +192,7 @@ impl Observer for Meter<'_> {
             cost.evaluations += 1;
             cost.items += workspace.wires[position].items.len();
             if self.graph.nodes[instruction.node].has_cell() {
-                // A long queue is counted by its length, so that measuring it does not cost as much as a copy.
-                let cell = &cells[position];
-                cost.cell_size =
-                    cost.cell_size.max(cell.state.parts() + cell.queues.iter().map(|queue| queue.len()).sum::<usize>());
+                cost.cell_size = cost.cell_size.max(cells[position].size());
             }
         }
         for update in workspace.eval.updates.iter().flatten() {

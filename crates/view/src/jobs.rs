@@ -2,14 +2,20 @@
 
 use crate::Session;
 use crate::saved::{SavedBranch, print_settings, read_settings, read_steps};
-use crate::summary::Summary;
+use crate::summary::SearchReport;
 use lockstep_engine::{Step, Timeline, Value, WholeRun, World};
 use lockstep_explore::profile::{Profile, Workload};
-use lockstep_explore::{Atlas, Moves, Options, Report, Simulation, search, simulate};
+use lockstep_explore::{Atlas, Findings, Moves, Search, Simulation};
 use lockstep_lang::{Diagnostic, Document, Settings, compile};
 use lockstep_net::recording::Replay;
 use lockstep_value::plural;
 use serde::{Deserialize, Serialize};
+
+#[allow(deprecated)]
+pub use crate::released::Reply;
+
+/// Reads the bytes in use from the program's allocator.
+pub type MemoryMeter = Option<fn() -> usize>;
 
 /// A wasm instance has at most 4 GiB, and a phone far less.
 const MAX_BYTES: usize = 512 << 20;
@@ -67,14 +73,15 @@ impl Default for Question {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Reply {
+#[non_exhaustive]
+pub enum Response {
     /// The worker has loaded, and listens.
     Ready,
-    Progress(Box<Summary>),
-    Searched(Box<Summary>),
+    Progress(Box<SearchReport>),
+    Searched(Box<SearchReport>),
     /// The last profile, and the cost against the steps or the parameter.
     Profiled(Profile, Vec<(usize, usize)>),
-    /// The steps checked, and where the denotation differs.
+    /// The steps checked, which are fewer than all if memory ran short, and where the denotation differs.
     Denoted(usize, Option<String>),
     Charted(Option<Chart>),
     /// For each branch, each output's history.
@@ -117,35 +124,34 @@ impl Chart {
 }
 
 impl Question {
-    pub fn answer(
+    /// Asks it of the runs that begin with `start`.
+    pub fn ask(
         &self,
         document: &Document,
         start: Vec<Step>,
-        progress: &mut dyn FnMut(Summary),
-    ) -> Result<Summary, String> {
+        meter: MemoryMeter,
+        progress: &mut dyn FnMut(SearchReport),
+    ) -> Result<SearchReport, String> {
         let graph = &document.graph;
         let find = |name: &String| graph.find_output(name).ok_or_else(|| format!("there is no output named `{name}`"));
-        let options = Options {
-            moves: self.moves,
-            reduce: self.reduce,
-            max_seconds: self.max_seconds,
-            max_states: self.max_states,
-            max_bytes: MAX_BYTES,
-            outcomes_of: self.outcomes_of.as_ref().map(find).transpose()?,
-            start,
-            ..Options::default()
-        };
-        let mut tell = |report: &Report| {
-            progress(Summary::new(document, &options, report, MAX_OUTCOMES));
+        let search = Search::new(graph)
+            .moves(self.moves)
+            .reduce(self.reduce)
+            .max_seconds(self.max_seconds)
+            .max_states(self.max_states)
+            .max_bytes(MAX_BYTES)
+            .outcomes_of(self.outcomes_of.as_ref().map(find).transpose()?)
+            .after(start);
+        let search = meter.into_iter().fold(search, Search::memory_meter);
+        let mut tell = |findings: &Findings| {
+            progress(SearchReport::new(document, findings, MAX_OUTCOMES));
             true
         };
-        let report = match self.seed {
-            Some(seed) => {
-                simulate(graph, &options, Simulation { seed: seed.into(), runs: usize::MAX, steps: 200 }, &mut tell)
-            }
-            None => search(graph, &options, &mut tell),
+        let findings = match self.seed {
+            Some(seed) => search.simulate(Simulation { seed: seed.into(), runs: usize::MAX, steps: 200 }, &mut tell),
+            None => search.run(&mut tell),
         };
-        Ok(Summary::new(document, &options, &report.map_err(|error| error.describe(graph))?, MAX_OUTCOMES))
+        Ok(SearchReport::new(document, &findings.map_err(|error| error.to_string())?, MAX_OUTCOMES))
     }
 }
 
@@ -160,8 +166,8 @@ impl Request {
         Self { text: document.text.clone(), settings, steps, job }
     }
 
-    pub fn serve(&self, reply: &mut dyn FnMut(Reply)) {
-        let last = self.work(reply).unwrap_or_else(Reply::Failed);
+    pub fn respond(&self, meter: MemoryMeter, reply: &mut dyn FnMut(Response)) {
+        let last = self.work(meter, reply).unwrap_or_else(Response::Failed);
         reply(last);
     }
 
@@ -169,13 +175,14 @@ impl Request {
         compiled(&self.text, &[read_settings(&self.settings)?, more].concat())
     }
 
-    fn work(&self, reply: &mut dyn FnMut(Reply)) -> Result<Reply, String> {
+    fn work(&self, meter: MemoryMeter, reply: &mut dyn FnMut(Response)) -> Result<Response, String> {
         let (document, steps) = (self.compile(Vec::new())?, read_steps(&self.steps)?);
         let graph = &document.graph;
         match &self.job {
             Job::Search(question) => {
-                let summary = question.answer(&document, steps, &mut |so_far| reply(Reply::Progress(so_far.into())))?;
-                Ok(Reply::Searched(summary.into()))
+                let summary =
+                    question.ask(&document, steps, meter, &mut |so_far| reply(Response::Progress(so_far.into())))?;
+                Ok(Response::Searched(summary.into()))
             }
             Job::Profile { random, scale } => {
                 let workload = random.map_or(Workload::Steps(&steps), |steps| Workload::Random { seed: 0, steps });
@@ -193,38 +200,41 @@ impl Request {
                     }
                     None => profile.growth.clone(),
                 };
-                Ok(Reply::Profiled(profile, points))
+                Ok(Response::Profiled(profile, points))
             }
-            Job::Chart(moves) => Ok(Reply::Charted(Chart::new(&document, *moves, &steps))),
+            Job::Chart(moves) => Ok(Response::Charted(Chart::new(&document, *moves, &steps))),
             Job::Replay(bytes) => replay(bytes),
             Job::Ends(branches) => {
-                branches.iter().map(|branch| end_of(&self.text, branch)).collect::<Result<_, _>>().map(Reply::Ended)
+                branches.iter().map(|branch| end_of(&self.text, branch)).collect::<Result<_, _>>().map(Response::Ended)
             }
             Job::WholeRun => {
                 let mut world = World::processes_only(graph).map_err(|failure| failure.fault.message)?;
                 let mut run = WholeRun::new(graph);
-                for step in &steps {
+                let is_below = |bytes: usize| meter.is_none_or(|allocated| allocated() < bytes);
+                for step in steps.iter().take_while(|_| is_below(MAX_BYTES / 2)) {
                     world.step(step).map_err(|error| error.describe(graph))?;
                     run.record(&world);
                 }
-                let mismatch =
-                    run.check(graph).map(|(step, mismatch)| format!("step {step}: {}", mismatch.describe(graph)));
-                Ok(Reply::Denoted(steps.len(), mismatch))
+                let denoted = run.check_while(graph, &|| is_below(MAX_BYTES));
+                let why = denoted.mismatch.map(|(step, mismatch)| format!("step {step}: {}", mismatch.describe(graph)));
+                Ok(Response::Denoted(denoted.steps, why))
             }
         }
     }
 }
 
-fn replay(bytes: &[u8]) -> Result<Reply, String> {
+fn replay(bytes: &[u8]) -> Result<Response, String> {
     let mut replay = Replay::open(bytes)?;
     while replay.advance() {}
-    let Replay { document, steps, cut, mismatch, .. } = replay;
+    let Replay { document, steps, cut, mismatch, failure, .. } = replay;
     let (count, cut) = (plural(steps.len(), "step"), cut.map_or(String::new(), |cut| format!(" But {cut}.")));
-    let verdict = match mismatch {
-        Some(mismatch) => format!("The real run and the lock-step machine part at {mismatch}."),
-        None => format!("Replayed {count}: every member's real outputs are those of the lock-step machine.{cut}"),
+    let verdict = match (mismatch, failure) {
+        (Some(mismatch), _) => format!("The real run and the lock-step machine part at {mismatch}."),
+        (None, Some(failure)) => format!("The real run failed after {count}: {failure}."),
+        _ if steps.is_empty() => format!("The recording has no step, so nothing was checked.{cut}"),
+        _ => format!("Replayed {count}: every member's real outputs are those of the lock-step machine.{cut}"),
     };
-    Ok(Reply::Replayed(Request::of(&document, &steps, Job::WholeRun), verdict))
+    Ok(Response::Replayed(Request::of(&document, &steps, Job::WholeRun), verdict))
 }
 
 fn compiled(text: &str, settings: &Settings) -> Result<Document, String> {
@@ -234,7 +244,7 @@ fn compiled(text: &str, settings: &Settings) -> Result<Document, String> {
 /// As far as the branch still applies.
 fn end_of(text: &str, branch: &SavedBranch) -> Result<Vec<String>, String> {
     let graph = compiled(text, &read_settings(&branch.settings)?)?.graph;
-    let mut timeline = Timeline::new(&graph).map_err(|failure| failure.fault.message)?;
+    let mut timeline = Timeline::abridged(&graph).map_err(|failure| failure.fault.message)?;
     let _ = read_steps(&branch.steps)?.into_iter().try_for_each(|step| timeline.push(step));
     let mut end = timeline.end().clone();
     Ok((0..graph.outputs.len()).map(|output| end.history(output).brief(MAX_COMPARED)).collect())

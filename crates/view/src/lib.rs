@@ -4,6 +4,7 @@ mod branches;
 pub mod cards;
 pub mod jobs;
 mod pick;
+mod released;
 pub mod saved;
 mod session;
 pub mod summary;
@@ -12,8 +13,10 @@ mod verdicts;
 
 pub use branches::Branch;
 pub use pick::Pick;
+#[allow(deprecated)]
+pub use released::busy_member;
 pub use session::{Refused, Session};
-pub use verdicts::{Judgement, Standing, busy_member, judgements, narrate};
+pub use verdicts::{Activity, Judgement, Standing, activity, judgements, narrate};
 
 use lockstep_engine::World;
 

@@ -1,16 +1,26 @@
 //! A search's report as text and numbers: what `--json` prints, and what the worker posts.
 
-use lockstep_engine::{Claim, Step};
-use lockstep_explore::{Ending, Moves, Options, Report, Variety, Verdict};
+use lockstep_engine::{Claim, Span, Step};
+use lockstep_explore::{Conclusion, Findings, Moves, Termination, Variety, Verdict};
 use lockstep_lang::{Document, line_and_column};
 use lockstep_value::plural;
 use serde::{Deserialize, Serialize};
 
+#[allow(deprecated)]
+pub use crate::released::Summary;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
+#[non_exhaustive]
+pub struct SearchReport {
     pub moves: Moves,
     pub complete: bool,
-    pub ending: Ending,
+    pub ending: Termination,
+    /// The same, as a sentence.
+    pub ending_in_words: String,
+    /// All findings in one.
+    pub verdict: Verdict,
+    /// What every verdict takes for granted.
+    pub assumes: Vec<String>,
     pub states: usize,
     pub transitions: usize,
     pub local_steps: usize,
@@ -19,7 +29,9 @@ pub struct Summary {
     pub seconds: f64,
     pub failure: Option<Failure>,
     pub disagreement: Option<String>,
+    /// The first of the warnings.
     pub warning: Option<String>,
+    pub warnings: Vec<String>,
     pub varies_most: Vec<Variety>,
     pub properties: Vec<Property>,
     pub outcomes: Vec<Outcome>,
@@ -57,74 +69,79 @@ fn printed(steps: &[Step]) -> Vec<String> {
     steps.iter().map(Step::to_string).collect()
 }
 
-impl Summary {
+fn place(document: &Document, span: Span) -> String {
+    let (line, column) = line_and_column(&document.text, span.start as usize);
+    format!("line {line}, column {column}")
+}
+
+fn property(document: &Document, findings: &Findings, name: &str, conclusion: &Conclusion) -> Property {
+    let names = match conclusion.runs.len() {
+        1 => vec![name.to_string()],
+        _ => vec![format!("{name}, one way"), format!("{name}, another way")],
+    };
+    let blocks: Vec<_> = names.iter().zip(&conclusion.runs).map(|(name, run)| document.run_block(name, run)).collect();
+    let error_span = conclusion.error.as_ref().and_then(|fault| fault.span);
+    let at = error_span.map_or(String::new(), |span| format!(" ({})", place(document, span)));
+    Property {
+        name: name.into(),
+        claim: conclusion.claim,
+        verdict: conclusion.verdict,
+        explanation: findings.explain(conclusion) + &at,
+        run: (!blocks.is_empty()).then(|| blocks.join("\n")),
+        steps: conclusion.runs.iter().map(|steps| printed(steps)).collect(),
+    }
+}
+
+impl SearchReport {
     /// At most `outcomes` of them are listed.
-    pub fn new(document: &Document, options: &Options, report: &Report, outcomes: usize) -> Self {
+    pub fn new(document: &Document, findings: &Findings, outcomes: usize) -> Self {
         let graph = &document.graph;
-        let properties = graph.properties.iter().zip(&report.answers).map(|(property, answer)| {
-            // One run of a `deterministic` that is still open shows nothing.
-            let runs =
-                if property.claim == Claim::Deterministic && answer.runs.len() < 2 { &[] } else { &answer.runs[..] };
-            let name = |index| {
-                if runs.len() == 1 {
-                    property.name.clone()
-                } else {
-                    format!("{}, {}", property.name, ["one way", "another way"][index])
-                }
-            };
-            let blocks: Vec<_> =
-                runs.iter().enumerate().map(|(index, steps)| document.run_block(&name(index), steps)).collect();
-            Property {
-                name: property.name.clone(),
-                claim: property.claim,
-                verdict: answer.verdict,
-                explanation: report.explain(property.claim, answer),
-                run: (!blocks.is_empty()).then(|| blocks.join("\n")),
-                steps: runs.iter().map(|steps| printed(steps)).collect(),
-            }
-        });
-        let outcomes = report.outcomes.iter().take(outcomes).zip(1..).map(|(outcome, number)| Outcome {
+        let judged = graph.properties.iter().zip(&findings.conclusions);
+        let outcomes = findings.outcomes.iter().take(outcomes).zip(1..).map(|(outcome, number)| Outcome {
             value: outcome.value.to_string(),
             run: document.run_block(&format!("outcome {number}"), &outcome.run),
             steps: printed(&outcome.run),
         });
-        let failure = report.failure.as_ref().map(|found| {
-            let (line, column) = line_and_column(&document.text, found.failure.span().start as usize);
-            let message = format!(
-                "line {line}, column {column}: {} ({})",
-                found.failure.fault.message,
-                found.failure.context(graph)
-            );
-            Failure { message, run: document.run_block("a step fails", &found.run), steps: printed(&found.run) }
+        let failure = findings.failure.as_ref().map(|found| {
+            let (at, context) = (place(document, found.failure.span()), found.failure.context(graph));
+            Failure {
+                message: format!("{at}: {} ({context})", found.failure.fault.message),
+                run: document.run_block("a step fails", &found.run),
+                steps: printed(&found.run),
+            }
         });
+        let warnings = findings.warnings();
         Self {
-            moves: options.moves,
-            complete: report.is_complete(),
-            ending: report.ending,
-            states: report.states,
-            transitions: report.transitions,
-            local_steps: report.local_steps,
-            random_runs: report.runs,
-            bytes: report.bytes,
-            seconds: report.seconds,
+            moves: findings.moves,
+            complete: findings.is_complete(),
+            ending: findings.termination,
+            ending_in_words: findings.describe_ending(),
+            verdict: findings.verdict(),
+            assumes: findings.assumptions(),
+            states: findings.states,
+            transitions: findings.transitions,
+            local_steps: findings.local_steps,
+            random_runs: findings.random_runs,
+            bytes: findings.bytes,
+            seconds: findings.seconds,
             failure,
-            disagreement: report.disagreement.clone(),
-            warning: report.warning(graph).map(String::from),
-            varies_most: report.variety.clone(),
-            properties: properties.collect(),
+            disagreement: findings.disagreement.clone(),
+            warning: warnings.first().cloned(),
+            warnings,
+            varies_most: findings.variety.clone(),
+            properties: judged.map(|(asked, found)| property(document, findings, &asked.name, found)).collect(),
             outcomes: outcomes.collect(),
-            outcome_count: report.outcomes.len(),
+            outcome_count: findings.outcomes.len(),
         }
     }
 
     /// How much was covered, and why it ended.
     pub fn coverage(&self) -> String {
-        let counts = if self.states == 0 {
+        let counts = if self.states == 0 && self.random_runs > 0 {
             plural(self.random_runs, "random run")
         } else {
             format!("{} and {}", plural(self.states, "state"), plural(self.transitions, "transition"))
         };
-        let hundredths = (self.seconds * 100.0).round() as u64;
-        format!("{counts} in {}.{:02} s: {}", hundredths / 100, hundredths % 100, self.ending.describe())
+        format!("{counts} in {:.2} s: {}", self.seconds, self.ending_in_words)
     }
 }

@@ -26,21 +26,31 @@ pub struct Judgement {
 /// Trying a bare tick at each of many costly members must not stall a page.
 const PATIENCE: Duration = Duration::from_millis(200);
 
-/// A member that has something to do, `Some(None)` if the state is settled, or `None` if it takes too long to tell.
-pub fn busy_member(world: &World) -> Option<Option<usize>> {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activity {
+    Settled,
+    /// This member has something to do.
+    Busy(usize),
+    /// It takes too long to tell.
+    Unknown,
+}
+
+/// Like [`World::is_settled`], but it names a member, mail first, and gives up in time.
+pub fn activity(world: &World) -> Activity {
     let (began, watched, members) = (Instant::now(), world.graph.judged_outputs(), 0..world.processes.len());
     let with_mail = members.clone().find(|member| world.processes[*member].waiting() > 0);
     if let Some(member) = with_mail.or_else(|| members.clone().find(|member| world.has_work(*member))) {
-        return Some(Some(member));
+        return Activity::Busy(member);
     }
     for member in members {
         if began.elapsed() > PATIENCE {
-            return None;
+            return Activity::Unknown;
         } else if world.is_restless(member, &watched) {
-            return Some(Some(member));
+            return Activity::Busy(member);
         }
     }
-    Some(None)
+    Activity::Settled
 }
 
 /// Each property in this state.
@@ -50,12 +60,21 @@ pub fn judgements(world: &mut World, is_settled: bool) -> Vec<Judgement> {
         let (standing, remark) = match property.claim {
             Claim::Deterministic => (Standing::Open, "only a search can tell".into()),
             Claim::Finally if !is_settled => (Standing::Open, "judged once the run has settled".into()),
-            claim => match world.judge(index) {
-                Ok(true) => (Standing::Holds, "true in this state".into()),
-                Ok(false) if claim == Claim::Sometimes => (Standing::Open, "not true in this state".into()),
-                Ok(false) => (Standing::Broken, "false in this state".into()),
-                Err(fault) => (Standing::Broken, format!("cannot be worked out: {}", fault.message)),
-            },
+            claim => {
+                let truth = world.judge(index);
+                let standing = match (claim.is_decided_by(&truth), claim) {
+                    (false, Claim::Sometimes) => Standing::Open,
+                    (true, Claim::Sometimes) | (false, _) => Standing::Holds,
+                    (true, _) => Standing::Broken,
+                };
+                let remark = match truth {
+                    Ok(true) => "true in this state".into(),
+                    Ok(false) if claim == Claim::Sometimes => "not true in this state".into(),
+                    Ok(false) => "false in this state".into(),
+                    Err(fault) => format!("cannot be worked out: {}", fault.message),
+                };
+                (standing, remark)
+            }
         };
         Judgement { name: property.name.clone(), claim: property.claim, standing, remark }
     };

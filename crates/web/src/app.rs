@@ -12,7 +12,7 @@ use gloo::timers::callback::Timeout;
 use lockstep_engine::{Graph, World};
 use lockstep_lang::{Diagnostic, Document};
 use lockstep_view::cards::Card;
-use lockstep_view::{Detail, Judgement, Session, Standing, busy_member, judgements};
+use lockstep_view::{Activity, Detail, Judgement, Session, Standing, activity, judgements};
 use std::rc::Rc;
 use std::time::Duration;
 use yew::html::Scope;
@@ -211,7 +211,11 @@ impl App {
             self.marked = (marks, self.session.text.clone());
         }
 
-        let busy = busy_member(self.world());
+        let busy = match activity(self.world()) {
+            Activity::Settled => Some(None),
+            Activity::Busy(member) => Some(Some(member)),
+            _ => None,
+        };
         let members: Vec<_> =
             (0..self.graph().locations.len()).flat_map(|location| self.shown_members(location)).collect();
         let moment = &mut self.session.moment;

@@ -11,7 +11,7 @@ use gloo::utils::{history, window};
 use lockstep_lang::{Link, gallery, source};
 use lockstep_net::recording;
 use lockstep_view::Session;
-use lockstep_view::jobs::{Job, Reply, Request};
+use lockstep_view::jobs::{Job, Request, Response};
 use lockstep_view::saved::{Saved, read_settings, read_steps};
 use wasm_bindgen::JsValue;
 
@@ -236,11 +236,11 @@ impl App {
         self.work();
     }
 
-    fn open_replayed(&mut self, reply: Reply) -> Result<(), String> {
+    fn open_replayed(&mut self, reply: Response) -> Result<(), String> {
         self.paper.replaying = None;
         let (run, verdict) = match reply {
-            Reply::Replayed(run, verdict) => (run, verdict),
-            Reply::Failed(why) => return Err(why),
+            Response::Replayed(run, verdict) => (run, verdict),
+            Response::Failed(why) => return Err(why),
             _ => return Ok(()),
         };
         let (steps, settings) = (read_steps(&run.steps)?, read_settings(&run.settings)?);

@@ -4,7 +4,7 @@ use crate::app::{App, Post};
 use crate::host;
 use gloo::events::EventListener;
 use js_sys::Uint8Array;
-use lockstep_view::jobs::{Reply, Request};
+use lockstep_view::jobs::{Request, Response};
 use std::cell::Cell;
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
@@ -19,10 +19,10 @@ pub struct Errand {
 }
 
 impl Errand {
-    pub fn start(post: &Post, request: &Request, on_reply: fn(&mut App, Reply)) -> Self {
+    pub fn start(post: &Post, request: &Request, on_reply: fn(&mut App, Response)) -> Self {
         let (worker, is_wanted) = (host::start_worker(), Rc::new(Cell::new(true)));
         let (post, wanted) = (post.clone(), is_wanted.clone());
-        let pass_on = move |reply: Reply| {
+        let pass_on = move |reply: Response| {
             let wanted = wanted.clone();
             post.send(move |app| {
                 if wanted.get() {
@@ -33,15 +33,15 @@ impl Errand {
         let (bytes, own, fail) = (postcard::to_stdvec(request).unwrap_or_default(), worker.clone(), pass_on.clone());
         let on_message = EventListener::new(&worker, "message", move |event| {
             match postcard::from_bytes(&Uint8Array::new(&event.unchecked_ref::<MessageEvent>().data()).to_vec()) {
-                Ok(Reply::Ready) => drop(own.post_message(&Uint8Array::from(&bytes[..]))),
-                reply => pass_on(reply.unwrap_or(Reply::Failed(LOST.into()))),
+                Ok(Response::Ready) => drop(own.post_message(&Uint8Array::from(&bytes[..]))),
+                reply => pass_on(reply.unwrap_or(Response::Failed(LOST.into()))),
             }
         });
         let options = gloo::events::EventListenerOptions::enable_prevent_default();
         let on_error = EventListener::new_with_options(&worker, "error", options, move |event| {
             // Or the page would take the worker's crash for its own.
             event.prevent_default();
-            fail(Reply::Failed(LOST.into()));
+            fail(Response::Failed(LOST.into()));
         });
         Self { worker, is_wanted, _listeners: [on_message, on_error] }
     }

@@ -1,15 +1,20 @@
 //! The worker: it serves one request at a time. To stop it, the page ends it.
 
+use cap::Cap;
 use js_sys::Uint8Array;
-use lockstep_view::jobs::{Reply, Request};
+use lockstep_view::jobs::{Request, Response};
+use std::alloc::System;
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+#[global_allocator]
+static ALLOCATOR: Cap<System> = Cap::new(System, usize::MAX);
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
-fn post(reply: Reply) {
+fn post(reply: Response) {
     let bytes = postcard::to_stdvec(&reply).expect("a reply is plain data");
     scope().post_message(&Uint8Array::from(&bytes[..])).expect("bytes can be posted");
 }
@@ -18,8 +23,8 @@ fn main() {
     let listener = Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| {
         let request: Request =
             postcard::from_bytes(&Uint8Array::new(&event.data()).to_vec()).expect("the page is of this build");
-        request.serve(&mut post);
+        request.respond(Some(|| ALLOCATOR.allocated()), &mut post);
     });
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
-    post(Reply::Ready);
+    post(Response::Ready);
 }

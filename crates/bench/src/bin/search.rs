@@ -4,7 +4,7 @@
 
 use lockstep_bench::models::Protocol;
 use lockstep_bench::{command_line, median, peak_memory, timed};
-use lockstep_explore::{Moves, Options, search};
+use lockstep_explore::{Moves, Search, Verdict};
 use std::process::{Command, Stdio};
 
 const PROTOCOLS: [(&str, Protocol); 3] =
@@ -15,24 +15,18 @@ const TEN_MILLION: usize = 10_000_000;
 
 fn sample(tool: &str, protocol: &str, size: usize) {
     let protocol = PROTOCOLS.iter().find(|known| known.0 == protocol).expect("a protocol").1;
-    let plain = Options {
-        moves: Moves::Single,
-        reduce: false,
-        max_states: Some(TEN_MILLION),
-        max_bytes: 8 << 30,
-        ..Options::default()
-    };
-    let ours = |options: Options| {
-        let report =
-            search(&protocol.document(size).graph, &options, &mut |_| true).expect("there is no start to fail");
-        assert!((report.is_complete() || report.states == TEN_MILLION) && !report.has_failed());
-        report.states
+    let ours = |reduce: bool, threads: usize| {
+        let search = Search::new(&protocol.document(size).graph).moves(Moves::Single).reduce(reduce).threads(threads);
+        let findings = search.max_states(Some(TEN_MILLION)).max_bytes(8 << 30).run(&mut |_| true);
+        let findings = findings.expect("there is no start to fail");
+        assert!((findings.is_complete() || findings.states == TEN_MILLION) && findings.verdict() != Verdict::Fails);
+        findings.states
     };
     let (states, seconds) = timed(|| match tool {
         "dfs" | "bfs" => protocol.stateright(size, tool == "dfs"),
-        "reduced" => ours(Options { reduce: true, ..plain }),
-        "two-threads" => ours(Options { threads: 2, ..plain }),
-        _ => ours(plain),
+        "reduced" => ours(true, 1),
+        "two-threads" => ours(false, 2),
+        _ => ours(false, 1),
     });
     println!("{states} {seconds} {}", peak_memory());
 }

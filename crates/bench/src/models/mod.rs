@@ -54,13 +54,13 @@ where
 
 #[test]
 fn both_tools_count_the_same_states() {
-    use lockstep_explore::{Moves, Options, search};
+    use lockstep_explore::{Moves, Search, Verdict};
     for (protocol, size) in
         [(Protocol::Paxos, 2), (Protocol::Paxos, 3), (Protocol::TwoPhaseCommit, 3), (Protocol::Ring, 5)]
     {
-        let options = Options { moves: Moves::Single, reduce: false, ..Options::default() };
-        let report = search(&protocol.document(size).graph, &options, &mut |_| true).unwrap();
-        assert!(report.is_complete() && !report.has_failed());
+        let search = Search::new(&protocol.document(size).graph).moves(Moves::Single).reduce(false);
+        let report = search.run(&mut |_| true).unwrap();
+        assert!(report.is_complete() && report.verdict() == Verdict::Holds);
         assert_eq!(report.states, protocol.stateright(size, true), "{protocol:?} {size}");
     }
 }

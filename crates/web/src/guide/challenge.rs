@@ -5,7 +5,7 @@ use crate::errand::Errand;
 use crate::widgets::{button, prose, tag, text};
 use lockstep_explore::Verdict;
 use lockstep_value::{abridged, plural};
-use lockstep_view::jobs::{Job, Question, Reply, Request};
+use lockstep_view::jobs::{Job, Question, Request, Response};
 use yew::prelude::*;
 
 #[derive(Default)]
@@ -26,9 +26,9 @@ impl App {
         let request =
             Request::new(&self.session, 0, Job::Search(Question { max_seconds: Some(10.0), ..Question::default() }));
         let errand = Errand::start(&self.post, &request, |app, reply| {
-            let is_last = !matches!(reply, Reply::Progress(_));
+            let is_last = !matches!(reply, Response::Progress(_));
             let Some(attempt) = &mut app.guide.challenge else { return };
-            if let Reply::Progress(summary) | Reply::Searched(summary) = reply {
+            if let Response::Progress(summary) | Response::Searched(summary) = reply {
                 let broken = summary
                     .properties
                     .iter()

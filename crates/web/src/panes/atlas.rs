@@ -4,7 +4,7 @@ use crate::app::App;
 use crate::errand::Errand;
 use crate::widgets::{circle, marked, path, svg_title, tag, text};
 use lockstep_value::plural;
-use lockstep_view::jobs::{Chart, Job, Reply, Request};
+use lockstep_view::jobs::{Chart, Job, Request, Response};
 use lockstep_view::saved::read_steps;
 use web_sys::Element;
 use yew::prelude::*;
@@ -31,7 +31,7 @@ impl App {
         if !is_too_large && !self.session.is_replaying() && state.asked.as_ref() != Some(&request) {
             state.errand = Some(Errand::start(&self.post, state.asked.insert(request), |app, reply| {
                 let state = &mut app.panes.search.atlas;
-                (state.errand, state.chart) = (None, if let Reply::Charted(chart) = reply { chart } else { None });
+                (state.errand, state.chart) = (None, if let Response::Charted(chart) = reply { chart } else { None });
             }));
         }
     }

@@ -8,7 +8,7 @@ use lockstep_lang::edit::appended;
 use lockstep_lang::write_run;
 use lockstep_value::{abridged, plural};
 use lockstep_view::Branch;
-use lockstep_view::jobs::{Job, Reply, Request};
+use lockstep_view::jobs::{Job, Request, Response};
 use lockstep_view::saved::SavedBranch;
 use yew::prelude::*;
 
@@ -49,8 +49,8 @@ impl App {
             state.errand = Some(Errand::start(&self.post, state.asked.insert(request), |app, reply| {
                 app.panes.branches.errand = None;
                 match reply {
-                    Reply::Ended(ends) => app.panes.branches.ends = ends,
-                    Reply::Failed(why) => app.warn(format!("The outputs cannot be compared: {why}.")),
+                    Response::Ended(ends) => app.panes.branches.ends = ends,
+                    Response::Failed(why) => app.warn(format!("The outputs cannot be compared: {why}.")),
                     _ => {}
                 }
             }));

@@ -7,7 +7,7 @@ use lockstep_engine::{NodeId, Value};
 use lockstep_explore::profile::{NodeCost, Probe, Profile, doubling_exponent};
 use lockstep_lang::{Document, line_and_column};
 use lockstep_value::{abridged, plural};
-use lockstep_view::jobs::{Job, Reply, Request};
+use lockstep_view::jobs::{Job, Request, Response};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -92,10 +92,10 @@ impl App {
             let cost = &mut app.panes.cost;
             let against = cost.scale.clone().unwrap_or("steps".into());
             cost.measured = match (reply, &cost.asked) {
-                (Reply::Profiled(profile, points), Some((document, _))) => {
+                (Response::Profiled(profile, points), Some((document, _))) => {
                     Some(Ok(Measured { document: document.clone(), profile, against, points }))
                 }
-                (Reply::Failed(why), _) => Some(Err(why)),
+                (Response::Failed(why), _) => Some(Err(why)),
                 _ => None,
             };
             cost.errand = None;

@@ -8,7 +8,7 @@ use lockstep_engine::experiment::{Experiment, Hypothesis, experiment};
 use lockstep_engine::{Action, Increment, Instruction, Step, WholeRun};
 use lockstep_lang::Document;
 use lockstep_value::plural;
-use lockstep_view::jobs::{Job, Reply, Request};
+use lockstep_view::jobs::{Job, Request, Response};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -60,8 +60,8 @@ impl App {
                 Errand::start(&self.post, &Request::new(session, count, Job::WholeRun), |app, reply| {
                     app.panes.laws.errand = None;
                     app.panes.laws.denoted = match reply {
-                        Reply::Denoted(steps, None) => Some(Ok(steps)),
-                        Reply::Denoted(_, Some(why)) | Reply::Failed(why) => Some(Err(why)),
+                        Response::Denoted(steps, None) => Some(Ok(steps)),
+                        Response::Denoted(_, Some(why)) | Response::Failed(why) => Some(Err(why)),
                         _ => None,
                     };
                 })

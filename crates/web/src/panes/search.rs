@@ -4,12 +4,12 @@ use super::{Tab, atlas};
 use crate::app::App;
 use crate::errand::Errand;
 use crate::widgets::{button, checkbox, choice, hint, prose, row, tag, text, verdict, words};
-use lockstep_explore::{Ending, Moves, Verdict};
+use lockstep_explore::{Moves, Termination, Verdict};
 use lockstep_lang::Document;
 use lockstep_value::{abridged, plural};
-use lockstep_view::jobs::{Job, Question, Reply, Request};
+use lockstep_view::jobs::{Job, Question, Request, Response};
 use lockstep_view::saved::read_steps;
-use lockstep_view::summary::{Property, Summary};
+use lockstep_view::summary::{Property, SearchReport};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -20,7 +20,7 @@ pub struct State {
     pub(super) question: Question,
     is_from_here: bool,
     errand: Option<Errand>,
-    pub summary: Option<Summary>,
+    pub summary: Option<SearchReport>,
     /// What the summary is about, and the step that it starts from.
     asked: Option<(Rc<Document>, usize)>,
     pub(super) atlas: atlas::State,
@@ -50,9 +50,9 @@ impl App {
         search.errand = Some(Errand::start(&self.post, &request, |app, reply| {
             let search = &mut app.panes.search;
             match reply {
-                Reply::Progress(summary) => search.summary = Some(*summary),
-                Reply::Searched(summary) => (search.summary, search.errand) = (Some(*summary), None),
-                Reply::Failed(why) => {
+                Response::Progress(summary) => search.summary = Some(*summary),
+                Response::Searched(summary) => (search.summary, search.errand) = (Some(*summary), None),
+                Response::Failed(why) => {
                     app.stop_search();
                     app.warn(format!("The search ended: {why}."));
                 }
@@ -63,7 +63,8 @@ impl App {
 
     fn stop_search(&mut self) {
         self.panes.search.errand = None;
-        self.panes.search.summary.get_or_insert_default().ending = Ending::Interrupted;
+        let report = self.panes.search.summary.get_or_insert_default();
+        (report.ending, report.ending_in_words) = (Termination::Interrupted, "stopped on request".into());
     }
 
     /// Loads what a search found: one run into the timeline, or two into the comparison.
@@ -149,7 +150,7 @@ fn question(app: &App) -> Html {
     ])
 }
 
-fn findings(app: &App, summary: &Summary) -> Html {
+fn findings(app: &App, summary: &SearchReport) -> Html {
     let state = &app.panes.search;
     let load = |label: &str, name: &str, runs: Vec<Vec<String>>| {
         let name = name.to_string();
@@ -214,13 +215,10 @@ fn findings(app: &App, summary: &Summary) -> Html {
     ];
     let scope = [
         (start > 0).then(|| format!("Only runs that begin with these {} were tried.", plural(start, "step"))),
-        (summary.moves == Moves::Single)
-            .then(|| "Only steps that tick with at most one message, item or pulse were tried.".into()),
+        (!summary.assumes.is_empty()).then(|| format!("It assumes {}.", summary.assumes.join("; "))),
         summary.complete.then(|| {
             "This covers these parameters, scripts and timer budgets, and says nothing of larger ones.".into()
         }),
-        (app.graph().properties.is_empty() && summary.outcomes.is_empty())
-            .then(|| "The graph has no properties. Add one, or ask for an output's outcomes.".into()),
     ];
     let coverage =
         html! { <p class="coverage" role={state.errand.is_none().then_some("status")}>{ summary.coverage() }</p> };

@@ -1,4 +1,4 @@
-//! Rows of slot ids, end to end. Most spaces have few slots, so an id takes two bytes for as long as that is enough.
+//! Rows of ids, end to end. Most spaces have few fragments, so an id takes two bytes for as long as that is enough.
 
 pub struct Rows {
     width: usize,
@@ -38,8 +38,8 @@ impl Rows {
     }
 
     /// Whether ids below this number can be pushed.
-    pub fn has_room_for(&self, slots: usize) -> bool {
-        slots <= 1 << u16::BITS || matches!(self.ids, Ids::Long(_))
+    pub fn has_room_for(&self, ids: usize) -> bool {
+        ids <= 1 << u16::BITS || matches!(self.ids, Ids::Long(_))
     }
 
     /// Makes room for any id, in at most twice the bytes.

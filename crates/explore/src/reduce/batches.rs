@@ -1,17 +1,39 @@
-//! Finds the locations that cannot tell one big step from a row of small ones.
+//! Tries only small steps at a location that cannot tell one big step from a row of small ones.
 //!
-//! A big step equals this row: a bare stutter, for the `source_iter`s; one stutter for each message or item, source
-//! by source; and last the tick. Only a `union` or a `join` could notice, as it puts all its left items before its
-//! right ones. So it is enough that one order of the sources agrees with every such merge.
+//! **It leaves out** steps that take several messages or items, or take any in a tick.
+//!
+//! **It applies** under `any` moves, to each location at which one order of the sources agrees with every merge.
+//!
+//! **It is sound** because a big step equals this row: a bare stutter, for the `source_iter`s; one stutter for each
+//! message or item, source by source; and last the tick. Only a `union` or a `join` could notice, as it puts all its
+//! left items before its right ones. Each small step is a move itself, so the same states are reached. A big step can
+//! pass a limit of one step that no small one does, and that failure is not found.
 
+use crate::model::Granularity;
+use crate::tuning::{PlantedFault, Tuning};
 use lockstep_engine::ops::Op;
 use lockstep_engine::{Action, Graph, Program, Shape};
 
-pub fn has_ticks(graph: &Graph, program: &Program) -> bool {
+/// By member, the smallest actions that reach every state that `any` moves do.
+pub fn granularities(graph: &Graph, tuning: &Tuning) -> Vec<Granularity> {
+    let of = |program: &Program| {
+        if !is_blind_to_batches(graph, program) && !tuning.plants(PlantedFault::MergesAreBlind) {
+            Granularity::Product
+        } else if has_ticks(graph, program) {
+            Granularity::Split
+        } else {
+            Granularity::Actor
+        }
+    };
+    let by_location: Vec<_> = graph.programs.iter().map(of).collect();
+    graph.members.iter().map(|member| by_location[member.location]).collect()
+}
+
+fn has_ticks(graph: &Graph, program: &Program) -> bool {
     program.nodes.iter().any(|id| graph.nodes[*id].kind.in_tick)
 }
 
-pub fn is_blind_to_batches(graph: &Graph, program: &Program) -> bool {
+fn is_blind_to_batches(graph: &Graph, program: &Program) -> bool {
     // Sources go by their position. All `source_iter`s count as one, and so does all that comes with a tick.
     let (start, tick) = (program.nodes.len(), program.nodes.len() + 1);
     let mut comes_after = vec![vec![start]; tick + 1];

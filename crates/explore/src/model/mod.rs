@@ -1,0 +1,22 @@
+//! A state, the actions enabled in it, and the state after one. It knows no question, reduction or strategy.
+//!
+//! What a member can act on is listed once, in [`offers`]. Messages are delivered once, in [`Mailbox`]. A member's
+//! step is computed once, in [`Locals`]. [`State`] puts these together plainly, for one run at a time, and [`Space`]
+//! in tables, for millions of states.
+
+mod action;
+mod columns;
+mod ids;
+mod locals;
+mod mailbox;
+mod space;
+mod state;
+mod variety;
+
+pub use action::{Action, Granularity, Moves, Offer, Source, offers_in_world};
+pub use columns::{Columns, MAX_COLUMNS};
+pub use ids::{ChannelId, FragmentId, Id, LocalId, ViewId};
+pub use locals::{Locals, Usage};
+pub use mailbox::{Letter, Mailbox};
+pub use space::{Check, Sieve, Space};
+pub use state::{State, Transition};

@@ -1,0 +1,170 @@
+//! The questions that are still open, and what a state says about them.
+
+use super::{Conclusion, Findings, Outcome, Termination, Verdict};
+use crate::{Search, Table};
+use lockstep_engine::{Claim, Graph, Step, Value};
+use lockstep_value::Fault;
+use std::sync::Arc;
+
+/// What a run is meant to show.
+#[derive(Clone, Debug)]
+pub enum Goal {
+    /// That a property is false, or for `sometimes` true. If it is false for want of an answer, here is why.
+    Decides {
+        property: usize,
+        error: Option<Box<Fault>>,
+    },
+    /// That an output can settle with this history, for a `deterministic` property or for the list of outcomes.
+    Settles {
+        output: usize,
+        history: Value,
+        property: Option<usize>,
+    },
+    Failure,
+}
+
+impl Goal {
+    pub fn needs_settling(&self, graph: &Graph) -> bool {
+        match self {
+            Self::Decides { property, .. } => graph.properties[*property].claim.is_about_settled_states(),
+            Self::Settles { .. } => true,
+            Self::Failure => false,
+        }
+    }
+
+    /// Whether these histories are the ones sought, in a state that is settled if it needs to be.
+    pub fn fits(&self, graph: &Graph, mut history_of: impl FnMut(usize) -> Value) -> bool {
+        match self {
+            Self::Decides { property, error } => {
+                let property = &graph.properties[*property];
+                let truth = property.judge(history_of);
+                // A shorter run must not turn a broken protocol into a test that cannot be worked out.
+                truth.is_err() == error.is_some() && property.claim.is_decided_by(&truth)
+            }
+            Self::Settles { output, history, .. } => history_of(*output) == *history,
+            Self::Failure => false,
+        }
+    }
+}
+
+pub struct Inquiry {
+    graph: Arc<Graph>,
+    pub findings: Findings,
+    outcomes_of: Option<usize>,
+    outcomes: Table<Value>,
+    /// By `deterministic` property, the first history seen, and its run.
+    first_ends: Vec<Option<(Value, Vec<Step>)>>,
+}
+
+impl Inquiry {
+    pub fn new(search: &Search) -> Self {
+        let graph = &search.graph;
+        let judged = if search.outcomes_of.is_some() { &[] } else { &graph.properties[..] };
+        let open = |claim| Conclusion { claim, verdict: Verdict::Inconclusive, runs: Vec::new(), error: None };
+        let findings = Findings {
+            moves: search.moves,
+            start_steps: search.start.len(),
+            lists_outcomes: search.outcomes_of.is_some(),
+            reads_clock: graph.programs.iter().any(|program| program.reads_clock),
+            max_bytes: search.max_bytes,
+            conclusions: judged.iter().map(|property| open(property.claim)).collect(),
+            ..Findings::default()
+        };
+        Self {
+            graph: graph.clone(),
+            findings,
+            outcomes_of: search.outcomes_of,
+            outcomes: Table::default(),
+            first_ends: vec![None; judged.len()],
+        }
+    }
+
+    /// The outputs whose histories the questions read.
+    pub fn watched(&self) -> Vec<usize> {
+        self.outcomes_of.map_or_else(|| self.graph.judged_outputs(), |output| vec![output])
+    }
+
+    fn claims(&self) -> impl Iterator<Item = Claim> {
+        self.findings.conclusions.iter().map(|conclusion| conclusion.claim)
+    }
+
+    pub fn asks_of_every_state(&self) -> bool {
+        !self.claims().all(Claim::is_about_settled_states)
+    }
+
+    pub fn asks_of_settled_states(&self) -> bool {
+        self.findings.conclusions.is_empty() || self.claims().any(Claim::is_about_settled_states)
+    }
+
+    pub fn is_all_decided(&self) -> bool {
+        let conclusions = &self.findings.conclusions;
+        !conclusions.is_empty() && conclusions.iter().all(|conclusion| conclusion.verdict != Verdict::Inconclusive)
+    }
+
+    /// How many questions [`Self::ask`] takes.
+    pub fn len(&self) -> usize {
+        if self.outcomes_of.is_some() { 1 } else { self.findings.conclusions.len() }
+    }
+
+    /// What a state shows of one question, if that is news. It must then be recorded.
+    pub fn ask(&mut self, question: usize, is_settled: bool, history_of: impl Fn(usize) -> Value) -> Option<Goal> {
+        if let Some(output) = self.outcomes_of {
+            let history = is_settled.then(|| history_of(output)).filter(|history| !self.outcomes.contains(history))?;
+            return Some(Goal::Settles { output, history, property: None });
+        }
+        let (property, conclusion) = (&self.graph.properties[question], &mut self.findings.conclusions[question]);
+        if conclusion.verdict != Verdict::Inconclusive || (property.claim.is_about_settled_states() && !is_settled) {
+            return None;
+        }
+        if property.claim == Claim::Deterministic {
+            let (output, history) = (property.outputs[0], history_of(property.outputs[0]));
+            let is_new = self.first_ends[question].as_ref().is_none_or(|(first, _)| *first != history);
+            return is_new.then_some(Goal::Settles { output, history, property: Some(question) });
+        }
+        let truth = property.judge(history_of);
+        if property.claim.is_decided_by(&truth) {
+            return Some(Goal::Decides { property: question, error: truth.err() });
+        }
+        conclusion.error = conclusion.error.take().or(truth.err());
+        None
+    }
+
+    /// Puts a run that meets a goal in the findings.
+    pub fn record(&mut self, goal: Goal, run: Vec<Step>) {
+        match goal {
+            Goal::Decides { property, error } => {
+                let conclusion = &mut self.findings.conclusions[property];
+                conclusion.verdict = if conclusion.claim == Claim::Sometimes { Verdict::Holds } else { Verdict::Fails };
+                (conclusion.runs, conclusion.error) = (vec![run], error);
+            }
+            Goal::Settles { history, property: Some(property), .. } => match self.first_ends[property].take() {
+                None => self.first_ends[property] = Some((history, run)),
+                Some((_, first)) => {
+                    let conclusion = &mut self.findings.conclusions[property];
+                    (conclusion.verdict, conclusion.runs) = (Verdict::Fails, vec![first, run]);
+                }
+            },
+            Goal::Settles { history, property: None, .. } => {
+                self.outcomes.insert(history.clone());
+                self.findings.outcomes.push(Outcome { value: history, run });
+            }
+            Goal::Failure => {}
+        }
+    }
+
+    /// Only a complete search settles the questions that no state has.
+    pub fn conclude(mut self, termination: Termination) -> Findings {
+        let has_settled = self.findings.settled > 0;
+        for conclusion in &mut self.findings.conclusions {
+            if conclusion.verdict == Verdict::Inconclusive && termination == Termination::Complete {
+                conclusion.verdict = match conclusion.claim {
+                    Claim::Sometimes => Verdict::Fails,
+                    claim if claim.is_about_settled_states() && !has_settled => Verdict::Inconclusive,
+                    _ => Verdict::Holds,
+                };
+            }
+        }
+        self.findings.outcomes.sort_by(|a, b| a.value.cmp(&b.value));
+        Findings { termination, ..self.findings }
+    }
+}

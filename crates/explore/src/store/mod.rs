@@ -1,0 +1,176 @@
+//! Every state seen, stored exactly, in shards that threads can fill side by side. A state is a row of words here.
+
+mod rows;
+mod shard;
+
+use shard::Shard;
+use std::ops::Range;
+use std::sync::Mutex;
+
+pub const SHARDS: usize = 16;
+pub const MAX_STATES: usize = 1 << 31;
+/// A record of a state is its hash and its parent, and then its row.
+pub const RECORD_HEAD: usize = 2;
+const NO_PARENT: u32 = u32::MAX;
+
+/// The shard is in the low bits, and the index there in the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StateId(pub u32);
+
+impl StateId {
+    pub fn new(shard: usize, index: usize) -> Self {
+        Self((index * SHARDS + shard) as u32)
+    }
+
+    fn split(self) -> (usize, usize) {
+        (self.0 as usize % SHARDS, self.0 as usize / SHARDS)
+    }
+}
+
+/// Records that wait to be stored, by shard.
+#[derive(Default)]
+pub struct Records([Vec<u32>; SHARDS]);
+
+impl Records {
+    /// The record's hash is filled in here.
+    #[inline]
+    pub fn push(&mut self, record: &mut [u32]) {
+        let shard;
+        (shard, record[0]) = hash(&record[RECORD_HEAD..]);
+        self.0[shard].extend_from_slice(record);
+    }
+
+    pub fn clear(&mut self) {
+        self.0.iter_mut().for_each(Vec::clear);
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.iter().map(|words| words.capacity() * 4).sum()
+    }
+}
+
+/// No two columns share an id, so a sum will do. Ids are dense, so each is mixed first.
+#[inline]
+fn hash(row: &[u32]) -> (usize, u32) {
+    let mix = |word: u64| (word ^ word >> 29).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+    let spread = |id: &u32| mix(u64::from(*id).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    let whole = mix(row.iter().map(spread).fold(0, u64::wrapping_add));
+    ((whole >> 60) as usize % SHARDS, (whole >> 28) as u32)
+}
+
+pub fn in_parallel<T: Send>(threads: usize, jobs: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+    if threads <= 1 {
+        return jobs.for_each(work);
+    }
+    let jobs = Mutex::new(jobs);
+    let worker = || std::iter::from_fn(|| jobs.lock().ok()?.next()).for_each(&work);
+    std::thread::scope(|scope| {
+        for _ in 1..threads.min(SHARDS) {
+            // Where a thread cannot be had, the others do its share.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, worker);
+        }
+        worker();
+    });
+}
+
+/// The states, level by level. It knows which of them have been expanded.
+pub struct Store {
+    shards: Vec<Shard>,
+    pub record_words: usize,
+}
+
+impl Store {
+    /// `ids` is how many different words a row can have so far.
+    pub fn new(root: &[u32], ids: usize) -> Self {
+        let shards = (0..SHARDS).map(|_| Shard::new(root.len())).collect();
+        let (mut store, (shard, hash)) = (Self { shards, record_words: RECORD_HEAD + root.len() }, hash(root));
+        store.make_room_for(ids);
+        store.shards[shard].insert(&[&[hash, NO_PARENT], root].concat());
+        store
+    }
+
+    pub fn len(&self) -> usize {
+        self.shards.iter().map(Shard::len).sum()
+    }
+
+    pub fn expanded(&self) -> usize {
+        self.shards.iter().map(|shard| shard.expanded).sum()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.shards.iter().map(Shard::bytes).sum()
+    }
+
+    #[inline]
+    pub fn read(&self, id: StateId, row: &mut Vec<u32>) {
+        let (shard, index) = id.split();
+        self.shards[shard].rows.read(index, row);
+    }
+
+    pub fn row(&self, id: StateId) -> Vec<u32> {
+        let mut row = Vec::new();
+        self.read(id, &mut row);
+        row
+    }
+
+    /// From the root to this state.
+    pub fn path_to(&self, id: StateId) -> Vec<StateId> {
+        let parent = |id: &StateId| {
+            let (shard, index) = id.split();
+            Some(self.shards[shard].parent(index)).filter(|parent| *parent != NO_PARENT).map(StateId)
+        };
+        let mut path: Vec<_> = std::iter::successors(Some(id), parent).collect();
+        path.reverse();
+        path
+    }
+
+    /// Whether a row is new, or lies in a deeper level than the one that is being expanded.
+    pub fn is_deeper(&self, row: &[u32]) -> bool {
+        let (shard, hash) = hash(row);
+        self.shards[shard].find(hash, row).ok().is_none_or(|index| index >= self.shards[shard].level_end)
+    }
+
+    /// By shard, the next states to expand, all of one level.
+    pub fn next_batch(&mut self, most_per_shard: usize) -> Vec<Range<usize>> {
+        if self.shards.iter().all(|shard| shard.expanded == shard.level_end) {
+            self.shards.iter_mut().for_each(|shard| shard.level_end = shard.len());
+        }
+        self.shards.iter().map(|shard| shard.expanded..shard.level_end.min(shard.expanded + most_per_shard)).collect()
+    }
+
+    pub fn mark_expanded(&mut self, batch: &[Range<usize>]) {
+        self.shards.iter_mut().zip(batch).for_each(|(shard, range)| shard.expanded = range.end);
+    }
+
+    /// What [`Self::make_room_for`] would add.
+    pub fn bytes_to_hold(&self, ids: usize) -> usize {
+        self.shards.iter().filter(|shard| !shard.rows.has_room_for(ids)).map(|shard| shard.rows.bytes()).sum()
+    }
+
+    pub fn make_room_for(&mut self, ids: usize) {
+        self.shards.iter_mut().filter(|shard| !shard.rows.has_room_for(ids)).for_each(|shard| shard.rows.widen());
+    }
+
+    pub fn insert_all(&mut self, threads: usize, records: &[&Records]) {
+        in_parallel(threads, self.shards.iter_mut().enumerate(), |(index, shard)| {
+            records.iter().for_each(|records| shard.insert(&records.0[index]));
+        });
+    }
+
+    /// Tells whether all the new states fitted.
+    pub fn insert_up_to(&mut self, limit: usize, records: &[&Records]) -> bool {
+        let mut states = self.len();
+        for (index, shard) in self.shards.iter_mut().enumerate() {
+            for record in records.iter().flat_map(|records| records.0[index].chunks_exact(self.record_words)) {
+                if shard.find(record[0], &record[RECORD_HEAD..]).is_err() {
+                    if states >= limit {
+                        return false;
+                    }
+                    states += 1;
+                    shard.insert(record);
+                }
+            }
+        }
+        true
+    }
+}

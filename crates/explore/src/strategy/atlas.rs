@@ -1,0 +1,94 @@
+//! The whole state graph of a small space, for drawing.
+
+use crate::model::{Granularity, Locals, Space, State, Usage};
+use crate::{Moves, Table, Termination};
+use lockstep_engine::{Claim, Graph, Property, Step, World};
+use std::sync::Arc;
+
+pub struct Atlas {
+    pub states: Vec<Place>,
+    pub edges: Vec<(usize, usize)>,
+    rows: Table<Vec<u32>>,
+    space: Space,
+}
+
+pub struct Place {
+    /// The state before it on a shortest run, and the step from there.
+    pub arrival: Option<(usize, Step)>,
+    pub is_settled: bool,
+    /// An `always` property is false here, or a `finally` one and the state is settled.
+    pub is_bad: bool,
+}
+
+impl Atlas {
+    pub const MAX_STATES: usize = 300;
+    /// These bound the time that giving up takes.
+    const MAX_OPERATIONS: usize = 3_000_000;
+    const MAX_BYTES: usize = 16 << 20;
+
+    /// Gives nothing if the space is too large to draw.
+    pub fn new(graph: &Arc<Graph>, moves: Moves) -> Option<Self> {
+        let granularities = vec![Granularity::of(moves); graph.members.len()];
+        let locals = Locals::new(graph, &graph.judged_outputs());
+        let space = Space::new(locals, granularities, None, &vec![1; graph.locations.len()]);
+        let mut atlas = Self { states: Vec::new(), edges: Vec::new(), rows: Table::default(), space };
+        let root = atlas.row_of(&mut World::processes_only(graph).ok()?);
+        atlas.add(root, None)?;
+        let mut next = 0;
+        while next < atlas.rows.len() {
+            atlas.expand(graph, next)?;
+            next += 1;
+        }
+        Some(atlas)
+    }
+
+    fn row_of(&mut self, world: &mut World) -> Vec<u32> {
+        let state = State::of(&mut self.space.locals, world);
+        self.space.row_of(&state)
+    }
+
+    fn add(&mut self, row: Vec<u32>, arrival: Option<(usize, Step)>) -> Option<usize> {
+        let (index, is_new) = self.rows.insert_full(row);
+        self.states.extend(is_new.then_some(Place { arrival, is_settled: false, is_bad: false }));
+        (index < Self::MAX_STATES).then_some(index)
+    }
+
+    fn expand(&mut self, graph: &Graph, at: usize) -> Option<()> {
+        let row = self.rows[at].clone();
+        let check = &mut |usage: Usage| {
+            let is_cheap = usage.operations <= Self::MAX_OPERATIONS && usage.estimated_bytes <= Self::MAX_BYTES;
+            is_cheap.then_some(()).ok_or(Termination::TimeLimit)
+        };
+        self.space.prepare(&row, check).ok()?;
+        let (views, is_settled) = (self.space.views(&row), self.space.is_settled(&row));
+        let is_broken = |property: &Property| {
+            (property.claim == Claim::Always || (property.claim == Claim::Finally && is_settled))
+                && property.claim.is_decided_by(&property.judge(|output| self.space.locals.history(output, &views)))
+        };
+        self.states[at].is_bad = graph.properties.iter().any(is_broken);
+        self.states[at].is_settled = is_settled;
+        let edges: Vec<_> = self.space.edges_from(&row).map(|(column, edge)| (column, edge.clone())).collect();
+        for (column, edge) in edges {
+            let mut next = row.clone();
+            self.space.follow(&mut next, column, &edge)?;
+            let to = self.add(next, Some((at, self.space.action(&edge).step(graph))))?;
+            self.edges.push((at, to));
+        }
+        Some(())
+    }
+
+    /// Which state a world is in. Values that the user typed may have led it off the map.
+    pub fn locate(&mut self, world: &mut World) -> Option<usize> {
+        let row = self.row_of(world);
+        self.rows.get_index_of(&row)
+    }
+
+    pub fn run_to(&self, state: usize) -> Vec<Step> {
+        let arrivals = std::iter::successors(self.states[state].arrival.as_ref(), |(before, _)| {
+            self.states[*before].arrival.as_ref()
+        });
+        let mut steps: Vec<_> = arrivals.map(|(_, step)| step.clone()).collect();
+        steps.reverse();
+        steps
+    }
+}

@@ -1,0 +1,161 @@
+//! What every strategy shares: where runs start, what is asked, whether to go on, and what becomes of a run that
+//! has found something.
+
+use super::limits::Limits;
+use super::shrink::Shrinker;
+use crate::model::{Action, Locals, State, Usage, ViewId};
+use crate::questions::{Goal, Inquiry};
+use crate::{Findings, Search, StartError, StepFailure, Termination};
+use lockstep_engine::{Failure, Step, StepError, World};
+
+/// Steps that shrinking may replay for one finding, and for all outcomes together.
+const SHRINKING_STEPS: usize = 4_000_000;
+
+pub struct Investigation<'a> {
+    pub search: &'a Search,
+    pub inquiry: Inquiry,
+    pub limits: Limits<'a>,
+    start: World,
+    watched: Vec<usize>,
+    steps_for_outcomes: usize,
+    /// What the outcomes' runs are taken to hold.
+    outcome_bytes: usize,
+}
+
+/// What a state shows, each of which must be reported, and a reason to stop that came while it was asked.
+pub struct Goals {
+    pub met: Vec<Goal>,
+    pub stop: Result<(), Termination>,
+}
+
+/// What the evaluators made of a run.
+enum Replay {
+    Shows(Box<World>),
+    Fails(Failure),
+    Disagrees,
+    OutOfTime,
+}
+
+impl<'a> Investigation<'a> {
+    pub fn begin(search: &'a Search, progress: &'a mut dyn FnMut(&Findings) -> bool) -> Result<Self, StartError> {
+        let (limits, inquiry) = (Limits::new(search, progress), Inquiry::new(search));
+        Ok(Self {
+            search,
+            watched: inquiry.watched(),
+            inquiry,
+            limits,
+            start: search.first_world()?,
+            steps_for_outcomes: SHRINKING_STEPS,
+            outcome_bytes: 0,
+        })
+    }
+
+    pub fn findings(&mut self) -> &mut Findings {
+        &mut self.inquiry.findings
+    }
+
+    /// Fresh tables, and the first state in them.
+    pub fn first_state(&mut self) -> (Locals, State) {
+        let mut locals = Locals::new(&self.search.graph, &self.watched);
+        let root = State::of(&mut locals, &mut self.start);
+        (locals, root)
+    }
+
+    /// Fails with the reason to stop, if there is one.
+    pub fn check(&mut self, usage: Usage) -> Result<(), Termination> {
+        if self.inquiry.is_all_decided() {
+            return Err(Termination::AllDecided);
+        }
+        let estimated_bytes = usage.estimated_bytes + self.outcome_bytes;
+        self.limits.check(&mut self.inquiry.findings, Usage { estimated_bytes, ..usage })
+    }
+
+    /// Puts every open question to a state.
+    pub fn goals_met(&mut self, locals: &Locals, views: &[ViewId], is_settled: bool) -> Goals {
+        let mut met = Vec::new();
+        let stop = (0..self.inquiry.len()).try_for_each(|question| {
+            met.extend(self.inquiry.ask(question, is_settled, |output| locals.history(output, views)));
+            self.limits.check_now(&mut self.inquiry.findings)
+        });
+        Goals { met, stop }
+    }
+
+    /// Reports a run whose last step fails, which ends the search.
+    pub fn report_failure(&mut self, run: Vec<Action>, locals: &mut Locals, root: &State) -> Termination {
+        self.report(Goal::Failure, run, locals, root).err().unwrap_or(Termination::StepFailed)
+    }
+
+    /// Shortens a run, replays it on both evaluators, and puts it in the findings.
+    pub fn report(
+        &mut self,
+        goal: Goal,
+        run: Vec<Action>,
+        locals: &mut Locals,
+        root: &State,
+    ) -> Result<(), Termination> {
+        let actions = self.shrink(&goal, run, locals, root);
+        let steps: Vec<_> = actions.iter().map(|action| action.step(&self.search.graph)).collect();
+        let run = [&self.search.start[..], &steps].concat();
+        match (self.replay(&goal, &steps), goal) {
+            (Replay::Fails(failure), Goal::Failure) => self.findings().failure = Some(StepFailure { failure, run }),
+            (Replay::Shows(mut world), Goal::Decides { property, .. }) => {
+                // The shorter run may give another error than the first did.
+                let error = self.search.graph.properties[property].judge(|output| world.history(output)).err();
+                self.inquiry.record(Goal::Decides { property, error }, run);
+            }
+            (Replay::Shows(_), goal) => {
+                if let Goal::Settles { history, .. } = &goal {
+                    self.outcome_bytes += 32 * history.parts() + 256 * run.len();
+                }
+                self.inquiry.record(goal, run);
+            }
+            (Replay::OutOfTime, goal) => {
+                self.findings().has_unreplayed_run = true;
+                match (goal, root.clone().failure_of(locals, actions)) {
+                    (Goal::Failure, Some(failure)) => self.findings().failure = Some(StepFailure { failure, run }),
+                    (goal, _) => self.inquiry.record(goal, run),
+                }
+            }
+            (Replay::Fails(_) | Replay::Disagrees, _) => {
+                let steps: Vec<_> = run.iter().map(Step::to_string).collect();
+                let why = format!("a finding does not replay on both evaluators: {}", steps.join("; "));
+                self.findings().disagreement = Some(why);
+                return Err(Termination::StepFailed);
+            }
+        }
+        Ok(())
+    }
+
+    fn shrink(&mut self, goal: &Goal, run: Vec<Action>, locals: &mut Locals, root: &State) -> Vec<Action> {
+        let mut own_steps = SHRINKING_STEPS;
+        let is_outcome = matches!(goal, Goal::Settles { property: None, .. });
+        let allowance = if is_outcome { &mut self.steps_for_outcomes } else { &mut own_steps };
+        let check = &mut |usage| self.limits.check(&mut self.inquiry.findings, usage);
+        Shrinker::new(locals, root, goal, allowance, check).shrink(run, self.search.moves)
+    }
+
+    fn replay(&mut self, goal: &Goal, steps: &[Step]) -> Replay {
+        let (graph, mut world) = (&self.search.graph, self.start.clone());
+        for step in steps {
+            if !self.limits.has_time_to_replay(&mut self.inquiry.findings) {
+                return Replay::OutOfTime;
+            }
+            match world.step(step) {
+                Ok(()) if world.law.holds() => {}
+                Err(StepError::Failed(failure)) => return Replay::Fails(failure),
+                _ => return Replay::Disagrees,
+            }
+        }
+        let is_shown = world.compare_in_full().holds()
+            && goal.fits(graph, |output| world.history(output))
+            && (!goal.needs_settling(graph) || world.is_settled(&self.watched));
+        if is_shown { Replay::Shows(world.into()) } else { Replay::Disagrees }
+    }
+
+    pub fn finish(mut self, termination: Termination) -> Findings {
+        self.findings().seconds = self.limits.seconds();
+        // A limit that came as the last question was answered has cut nothing short.
+        let is_done = termination.is_cut_short() && self.inquiry.is_all_decided();
+        self.inquiry.conclude(if is_done { Termination::AllDecided } else { termination })
+    }
+}

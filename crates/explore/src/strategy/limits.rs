@@ -1,0 +1,108 @@
+//! Time, memory and the caller's wish to stop.
+
+use crate::model::Usage;
+use crate::{Findings, Search, Termination};
+use web_time::Instant;
+
+const PROGRESS_SECONDS: f64 = 0.05;
+/// The clock costs more than a looked-up step, so it is read once in this many checks, or after this many operations.
+const CHECKS_PER_LOOK: usize = 16;
+const OPERATIONS_PER_LOOK: usize = 2000;
+/// How long a run that has been found may still be replayed once time is up.
+const GRACE_SECONDS: f64 = 0.3;
+
+pub struct Limits<'a> {
+    search: &'a Search,
+    progress: &'a mut dyn FnMut(&Findings) -> bool,
+    began: Instant,
+    allocated_before: usize,
+    unseen_checks: usize,
+    operations_at_look: usize,
+    last_progress: f64,
+    /// A limit that has been reached stays reached.
+    reached: Option<Termination>,
+    out_of_time_since: Option<Instant>,
+}
+
+impl<'a> Limits<'a> {
+    pub fn new(search: &'a Search, progress: &'a mut dyn FnMut(&Findings) -> bool) -> Self {
+        Self {
+            search,
+            progress,
+            began: Instant::now(),
+            allocated_before: search.allocated.map_or(0, |allocated| allocated()),
+            unseen_checks: 0,
+            operations_at_look: 0,
+            last_progress: 0.0,
+            reached: None,
+            out_of_time_since: None,
+        }
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.began.elapsed().as_secs_f64()
+    }
+
+    /// What has been allocated since the search began, or where nothing tells that, the estimate.
+    pub fn bytes(&self, estimate: usize) -> usize {
+        self.search.allocated.map_or(estimate, |allocated| allocated().saturating_sub(self.allocated_before))
+    }
+
+    /// Fails unless there is room for `more` bytes besides those in use.
+    pub fn reserve(&mut self, findings: &mut Findings, estimate: usize, more: usize) -> Result<(), Termination> {
+        let bytes = self.bytes(estimate);
+        findings.bytes = findings.bytes.max(bytes);
+        if bytes + more > self.search.max_bytes {
+            self.reached.get_or_insert(Termination::MemoryLimit);
+        }
+        self.reached.map_or(Ok(()), Err)
+    }
+
+    /// Cheap enough to call between any two steps.
+    pub fn check(&mut self, findings: &mut Findings, usage: Usage) -> Result<(), Termination> {
+        self.unseen_checks += 1;
+        if self.unseen_checks >= CHECKS_PER_LOOK
+            || usage.operations.abs_diff(self.operations_at_look) >= OPERATIONS_PER_LOOK
+        {
+            (self.unseen_checks, self.operations_at_look) = (0, usage.operations);
+            self.look_at_clock(findings);
+        }
+        self.reserve(findings, usage.estimated_bytes, 0)
+    }
+
+    /// For after work that no [`Usage`] counts.
+    pub fn check_now(&mut self, findings: &mut Findings) -> Result<(), Termination> {
+        self.look_at_clock(findings);
+        self.reserve(findings, 0, 0)
+    }
+
+    fn look_at_clock(&mut self, findings: &mut Findings) {
+        if self.out_of_time_since.is_some() {
+            return;
+        }
+        findings.seconds = self.seconds();
+        let reason = if self.search.max_seconds.is_some_and(|limit| findings.seconds >= limit) {
+            Some(Termination::TimeLimit)
+        } else if findings.seconds >= self.last_progress + PROGRESS_SECONDS {
+            self.last_progress = findings.seconds;
+            (!(self.progress)(findings)).then_some(Termination::Interrupted)
+        } else {
+            None
+        };
+        self.out_of_time_since = reason.map(|_| Instant::now());
+        self.reached = self.reached.or(reason);
+    }
+
+    pub fn has_time_to_replay(&mut self, findings: &mut Findings) -> bool {
+        self.look_at_clock(findings);
+        self.out_of_time_since.is_none_or(|since| since.elapsed().as_secs_f64() < GRACE_SECONDS)
+    }
+}
+
+/// Freeing large tables can take seconds, which someone who has asked to stop should not wait for.
+pub fn discard<T: Send + 'static>(tables: T, findings: &Findings) {
+    if findings.termination.is_cut_short() && findings.bytes > 64 << 20 {
+        // Where there are no threads, the tables are freed here.
+        let _ = std::thread::Builder::new().spawn(move || drop(tables));
+    }
+}

@@ -1,0 +1,66 @@
+//! One random step of a world, for playing in the page and for profiles.
+
+use crate::model::{Action, Id, Source, offers_in_world};
+use fastrand::Rng;
+use lockstep_engine::{Name, Pace, Step, World};
+
+/// What random steps leave alone. Both go by name, so that they outlive an edit.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Restrictions {
+    pub paused: Vec<Name>,
+    /// Receivers, each with one of its channels.
+    pub held: Vec<(Name, String)>,
+}
+
+impl Restrictions {
+    pub fn holds(&self, world: &World, member: usize, channel: usize) -> bool {
+        !self.held.is_empty()
+            && self
+                .held
+                .contains(&(world.graph.members[member].name.clone(), world.graph.channel_name(member, channel)))
+    }
+}
+
+/// A step that changes something, or `None` if no member that may run has one.
+pub fn random_step(world: &World, restrictions: &Restrictions, rng: &mut Rng) -> Option<Step> {
+    random_step_with(world, restrictions, rng, |member| world.is_restless(member, &[]))
+}
+
+/// `is_restless` tells whether a bare tick is worth taking, at a member that has nothing else to do.
+pub fn random_step_with(
+    world: &World,
+    restrictions: &Restrictions,
+    rng: &mut Rng,
+    is_restless: impl Fn(usize) -> bool,
+) -> Option<Step> {
+    let graph = &world.graph;
+    let mut members: Vec<_> =
+        (0..graph.members.len()).filter(|member| !restrictions.paused.contains(&graph.members[*member].name)).collect();
+    rng.shuffle(&mut members);
+    for member in members {
+        let mut wanted = Vec::new();
+        for offer in offers_in_world(world, member) {
+            match offer.source {
+                Source::Queue(channel) if restrictions.holds(world, member, channel.index()) => {}
+                Source::Queue(_) => wanted.push((offer.source, rng.usize(1..=offer.most))),
+                _ => wanted.push((offer.source, 1)),
+            }
+        }
+        let mut action = Action::bare(member, Pace::Tick);
+        if !wanted.is_empty() {
+            let certain = rng.usize(..wanted.len());
+            for (index, (source, count)) in wanted.into_iter().enumerate() {
+                if index == certain || rng.u8(..3) == 0 {
+                    action = action.with(source, count);
+                }
+            }
+            if !action.is_irreversible() && rng.u8(..4) == 0 {
+                action.pace = Pace::Stutter;
+            }
+        } else if !is_restless(member) {
+            continue;
+        }
+        return Some(action.step(graph));
+    }
+    None
+}

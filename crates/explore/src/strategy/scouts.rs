@@ -1,0 +1,192 @@
+//! Random runs, on looked-up steps.
+//!
+//! Each run gives every queue, input and timer a speed of its own, and draws some anew now and then, because bugs hide
+//! behind one slow link far more often than in an even mix.
+
+use super::Investigation;
+use super::limits::discard;
+use crate::model::{Action, Locals, Offer, Source, State, Transition, ViewId};
+use crate::{Findings, Moves, Table, Termination, Verdict};
+use fastrand::Rng;
+use lockstep_engine::Pace;
+
+/// Past this size, the tables of the random runs are dropped and begun afresh.
+const SCRATCH_BYTES: usize = 96 << 20;
+const SCOUTING_STEPS: usize = 200;
+const MOST_TAKEN: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Simulation {
+    pub seed: u64,
+    pub runs: usize,
+    /// The most steps in one run.
+    pub steps: usize,
+}
+
+pub fn simulate(mut run: Investigation, plan: Simulation) -> Findings {
+    let mut scouts = Scouts::new(&mut run, plan.seed);
+    let played = (0..plan.runs).try_for_each(|_| scouts.play(&mut run, plan.steps));
+    let mut findings = run.finish(played.err().unwrap_or(Termination::RunsDone));
+    for conclusion in findings.conclusions.iter_mut().filter(|conclusion| conclusion.verdict == Verdict::Holds) {
+        conclusion.verdict = Verdict::Inconclusive;
+    }
+    discard(scouts, &findings);
+    findings
+}
+
+/// A reason for a member to step: a source, or with none a bare tick.
+type Cause = (usize, Option<Source>);
+
+/// A cause that is there now.
+struct Candidate {
+    member: usize,
+    offer: Option<Offer>,
+    speed: u64,
+}
+
+/// The habits of one run.
+struct Temper {
+    /// In the order of the causes.
+    speeds: Vec<u64>,
+    /// Speeds are powers of two below this one.
+    spread: u32,
+    /// How readily a step takes more than one thing, from 0 to 1.
+    greed: f32,
+}
+
+pub struct Scouts {
+    rng: Rng,
+    /// Sorted.
+    causes: Vec<Cause>,
+    /// Their own tables, which can be dropped, and the first state in them.
+    locals: Locals,
+    root: State,
+    judged: Table<(Vec<ViewId>, bool)>,
+    /// What the allocator has counted for the tables.
+    measured_bytes: usize,
+    /// Steps that may still be taken. A run is played to its end, so this can be negative.
+    credit: isize,
+}
+
+impl Scouts {
+    pub fn new(run: &mut Investigation, seed: u64) -> Self {
+        let graph = &run.search.graph;
+        let of_member =
+            |member| [None].into_iter().chain(Source::all(graph, member).map(Some)).map(move |s| (member, s));
+        let causes = (0..graph.members.len()).flat_map(of_member).collect();
+        let (locals, root) = run.first_state();
+        Self { rng: Rng::with_seed(seed), causes, locals, root, judged: Table::default(), measured_bytes: 0, credit: 0 }
+    }
+
+    pub fn estimated_bytes(&self) -> usize {
+        self.locals.usage.estimated_bytes + self.judged.len() * 128
+    }
+
+    /// Plays runs for about as long as the given number of looked-up steps takes.
+    pub fn roam(&mut self, run: &mut Investigation, steps: usize) -> Result<(), Termination> {
+        self.credit += steps as isize;
+        while self.credit > 0 {
+            self.play(run, SCOUTING_STEPS)?;
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, run: &mut Investigation, steps: usize) -> Result<(), Termination> {
+        let max_bytes = run.search.max_bytes;
+        if self.estimated_bytes() > SCRATCH_BYTES.min(max_bytes / 8) || self.measured_bytes > max_bytes / 4 {
+            (self.locals, self.root) = run.first_state();
+            (self.judged, self.measured_bytes) = (Table::default(), 0);
+        }
+        let (operations, bytes) = (self.locals.usage.operations, run.limits.bytes(0));
+        run.findings().random_runs += 1;
+        self.walk(run, steps)?;
+        self.credit -= 1 + (self.locals.usage.operations - operations) as isize / 4;
+        self.measured_bytes += run.limits.bytes(0).saturating_sub(bytes);
+        run.check(self.locals.usage)
+    }
+
+    fn walk(&mut self, run: &mut Investigation, steps: usize) -> Result<(), Termination> {
+        let (mut state, mut actions, mut candidates) = (self.root.clone(), Vec::new(), Vec::new());
+        let spread = self.rng.u32(1..14);
+        let greed = if run.search.moves == Moves::Any { self.rng.f32().powi(2) } else { 0.0 };
+        let speeds = self.causes.iter().map(|_| 1 << self.rng.u32(0..spread)).collect();
+        let mut temper = Temper { speeds, spread, greed };
+        // By member, whether a bare tick may do anything.
+        let mut is_restless = vec![true; state.locals.len()];
+        self.judge(&state, &actions, run)?;
+        while actions.len() < steps {
+            if self.rng.u8(..4) == 0 && !self.causes.is_empty() {
+                temper.speeds[self.rng.usize(..self.causes.len())] = 1 << self.rng.u32(0..temper.spread);
+            }
+            self.list_candidates(&state, &is_restless, &temper, &mut candidates);
+            let Some(mut action) = self.choose(&candidates, temper.greed) else { break };
+            let (member, view, local) = (action.member, state.views[action.member], state.locals[action.member]);
+            let transition = state.apply(&mut self.locals, &mut action);
+            is_restless[member] = match transition {
+                Transition::Unchanged => action.pace != Pace::Tick && is_restless[member],
+                _ => state.locals[member] != local || is_restless[member],
+            };
+            actions.extend((transition != Transition::Unchanged).then_some(action));
+            self.credit -= 1 + self.causes.len() as isize / 8;
+            if let Transition::Failed(_) = transition {
+                return Err(run.report_failure(actions, &mut self.locals, &self.root));
+            } else if state.views[member] != view || !state.has_mail() {
+                self.judge(&state, &actions, run)?;
+            }
+            run.check(self.locals.usage)?;
+        }
+        Ok(())
+    }
+
+    fn list_candidates(&self, state: &State, is_restless: &[bool], temper: &Temper, candidates: &mut Vec<Candidate>) {
+        candidates.clear();
+        let mut next_cause = 0;
+        for (member, is_restless) in is_restless.iter().enumerate() {
+            let offers = state.offers(&self.locals, member).map(Some);
+            for offer in is_restless.then_some(None).into_iter().chain(offers) {
+                while self.causes[next_cause] != (member, offer.map(|offer| offer.source)) {
+                    next_cause += 1;
+                }
+                candidates.push(Candidate { member, offer, speed: temper.speeds[next_cause] });
+            }
+        }
+    }
+
+    /// One candidate is drawn by speed, and others of its member may come along.
+    fn choose(&mut self, candidates: &[Candidate], greed: f32) -> Option<Action> {
+        let total: u64 = candidates.iter().map(|candidate| candidate.speed).sum();
+        let (ticket, mut sum) = ((total > 0).then(|| self.rng.u64(..total))?, 0);
+        let drawn = candidates.iter().position(|candidate| {
+            sum += candidate.speed;
+            ticket < sum
+        })?;
+        let Candidate { member, speed, .. } = candidates[drawn];
+        let mut action = Action::bare(member, if self.rng.f32() < greed / 2.0 { Pace::Stutter } else { Pace::Tick });
+        for (index, candidate) in candidates.iter().enumerate().filter(|(_, other)| other.member == member) {
+            if index != drawn && self.rng.f32() >= greed * (candidate.speed as f32 / speed as f32).min(1.0) {
+                continue;
+            }
+            if candidate.offer.is_none_or(|offer| offer.needs_tick) {
+                action.pace = Pace::Tick;
+            }
+            if let Some(Offer { source, most, .. }) = candidate.offer {
+                let count = if self.rng.f32() < greed { self.rng.usize(1..=most.min(MOST_TAKEN)) } else { 1 };
+                action = action.with(source, count);
+            }
+        }
+        Some(action)
+    }
+
+    fn judge(&mut self, state: &State, actions: &[Action], run: &mut Investigation) -> Result<(), Termination> {
+        let is_settled = state.is_settled(&mut self.locals);
+        run.findings().settled += usize::from(is_settled);
+        if !self.judged.insert((state.views.clone(), is_settled)) {
+            return Ok(());
+        }
+        let goals = run.goals_met(&self.locals, &state.views, is_settled);
+        for goal in goals.met {
+            run.report(goal, actions.to_vec(), &mut self.locals, &self.root)?;
+        }
+        goals.stop
+    }
+}

@@ -1,0 +1,41 @@
+//! The search's thresholds. With the feature `_testing`, tests lower them, and plant faults to see them caught.
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// Up to this many states a search is cheap to begin again. It also goes without scouts, to find shorter runs.
+    pub small_space: usize,
+    /// A column with this many fragments, and this many for each local state, would be cheaper as two.
+    pub crowd: usize,
+    pub crowd_per_local: usize,
+    /// A smaller batch is not worth starting threads for.
+    pub worth_threads: usize,
+    pub planted: Option<PlantedFault>,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { small_space: 30_000, crowd: 3000, crowd_per_local: 16, worth_threads: 2048, planted: None }
+    }
+}
+
+/// A condition of a reduction that is left out on purpose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlantedFault {
+    /// Batches: no `union` or `join` is thought to notice the order of its inputs.
+    MergesAreBlind,
+    /// Dead messages: one that is ignored now is thought to be ignored for ever.
+    IgnoredOnceIsDead,
+    /// Partial order: others are thought unable to give a member new steps.
+    NobodyWakes,
+    /// Partial order: a step that changes a watched output may go first.
+    ViewsMayChange,
+    /// Partial order: the others may be put off round a cycle.
+    NoCycleProviso,
+}
+
+impl Tuning {
+    #[inline]
+    pub(crate) fn plants(&self, fault: PlantedFault) -> bool {
+        cfg!(feature = "_testing") && self.planted == Some(fault)
+    }
+}
