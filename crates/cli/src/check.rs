@@ -3,17 +3,17 @@
 use crate::Common;
 use crate::load::{Source, missing};
 use crate::output::{self, BAD, BOLD, DIM, Done, Exit, GOOD, UNSURE, paint, plain};
+use crate::watchdog;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
-use lockstep_explore::{Ending, Moves, Options, Report, Simulation, Verdict, search, simulate};
+use lockstep_engine::Graph;
+use lockstep_explore::{Findings, Moves, Search, Simulation, Verdict};
 use lockstep_lang::Diagnostic;
 use lockstep_value::plural;
-use lockstep_view::summary::Summary;
+use lockstep_view::summary::SearchReport;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, Ordering};
-
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+use std::sync::Arc;
 
 #[derive(clap::Args)]
 struct Scope {
@@ -24,9 +24,6 @@ struct Scope {
     /// Stop after this long
     #[arg(long, value_name = "S", value_parser = seconds)]
     max_seconds: Option<f64>,
-    /// Stop when the tables reach this size
-    #[arg(long, value_name = "MIB", default_value_t = Options::default().max_bytes >> 20)]
-    max_memory: usize,
 }
 
 pub fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -70,98 +67,88 @@ pub struct Simulate {
 
 impl Check {
     pub fn execute(&self, common: &Common) -> Done {
-        self.scope.explore(common, self.options(), None, None)
+        self.scope.explore(common, None, |graph| Ok(self.search(graph)))
     }
 
-    fn options(&self) -> Options {
+    fn search(&self, graph: &Arc<Graph>) -> Search {
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
-        Options { reduce: !self.no_reduce, max_states: self.max_states.map(usize::from), threads, ..Options::default() }
+        Search::new(graph).reduce(!self.no_reduce).max_states(self.max_states.map(usize::from)).threads(threads)
     }
 }
 
 impl Outcomes {
     pub fn execute(&self, common: &Common) -> Done {
-        self.check.scope.explore(common, self.check.options(), Some(&self.output), None)
+        self.check.scope.explore(common, None, |graph| {
+            let known = graph.outputs.iter().map(|output| &*output.name);
+            let output = graph.find_output(&self.output);
+            let output = output.ok_or_else(|| missing(&format!("output named `{}`", self.output), known))?;
+            Ok(self.check.search(graph).outcomes_of(Some(output)))
+        })
     }
 }
 
 impl Simulate {
     pub fn execute(&self, common: &Common) -> Done {
-        self.scope.explore(
-            common,
-            Options::default(),
-            None,
-            Some(Simulation { seed: self.seed, runs: self.runs, steps: self.steps as usize }),
-        )
+        let plan = Simulation { seed: self.seed, runs: self.runs, steps: self.steps as usize };
+        self.scope.explore(common, Some(plan), |graph| Ok(Search::new(graph)))
     }
 }
 
 impl Scope {
-    fn explore(&self, common: &Common, options: Options, output: Option<&str>, plan: Option<Simulation>) -> Done {
+    fn explore(&self, common: &Common, plan: Option<Simulation>, ask: impl Fn(&Arc<Graph>) -> Done<Search>) -> Done {
         let source = Source::open(&self.file)?;
         let document = source.compile(&common.set)?;
-        let graph = &document.graph;
-        let find = |name| {
-            graph.find_output(name).ok_or_else(|| {
-                missing(&format!("output named `{name}`"), graph.outputs.iter().map(|output| &*output.name))
-            })
-        };
-        let outcomes_of = output.map(find).transpose()?;
-        let options = Options {
-            moves: self.moves,
-            max_seconds: self.max_seconds,
-            max_bytes: self.max_memory.saturating_mul(1 << 20),
-            outcomes_of,
-            ..options
-        };
+        let search = ask(&document.graph)?
+            .moves(self.moves)
+            .max_seconds(self.max_seconds)
+            .max_bytes(watchdog::max_bytes())
+            .memory_meter(watchdog::allocated);
 
-        ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed)).map_err(|error| error.to_string())?;
+        watchdog::catch_signals()?;
         let bar = ProgressBar::new_spinner();
-        let progress = &mut |report: &Report| {
-            bar.set_message(format!(
-                "{}, {}, {} MiB, {:.0} s",
-                plural(report.states, "state"),
-                plural(report.runs, "random run"),
-                report.bytes >> 20,
-                report.seconds
-            ));
+        let progress = &mut |so_far: &Findings| {
+            let (states, runs) = (plural(so_far.states, "state"), plural(so_far.random_runs, "random run"));
+            bar.set_message(format!("{states}, {runs}, {} MiB, {:.0} s", so_far.bytes >> 20, so_far.seconds));
             bar.tick();
-            !IS_INTERRUPTED.load(Ordering::Relaxed)
+            !watchdog::is_interrupted()
         };
-        let report = match plan {
-            Some(plan) => simulate(graph, &options, plan, progress),
-            None => search(graph, &options, progress),
+        let findings = match plan {
+            Some(plan) => search.simulate(plan, progress),
+            None => search.run(progress),
         };
         bar.finish_and_clear();
-        let report = report.map_err(|error| error.describe(graph))?;
+        let findings = findings.map_err(|error| error.to_string())?;
 
-        let summary = Summary::new(&document, &options, &report, usize::MAX);
-        report.failure.iter().for_each(|found| source.show(&Diagnostic::of_failure(&found.failure, graph)));
-        summary.disagreement.iter().for_each(output::error_line);
-        summary.warning.iter().for_each(output::warning_line);
-        if !summary.varies_most.is_empty() {
-            let parts = summary
-                .varies_most
-                .iter()
-                .map(|part| format!("\n  {}: {}", part.what, plural(part.values, "distinct value")));
-            output::warning_line(format_args!(
-                "the search {}. What varied most:{}",
-                report.ending.describe(),
-                parts.collect::<String>()
-            ));
+        let report = SearchReport::new(&document, &findings, usize::MAX);
+        findings.failure.iter().for_each(|found| source.show(&Diagnostic::of_failure(&found.failure, &document.graph)));
+        report.disagreement.iter().for_each(output::error_line);
+        report.warnings.iter().for_each(output::warning_line);
+        if report.ending.is_cut_short() {
+            warn_of_limit(&report);
         }
-        if common.json { output::json(&summary) } else { print(&summary, output.is_some()) }?;
-        Ok(match report.ending {
-            _ if report.has_failed() => Exit::Failed,
-            Ending::Complete | Ending::AllDecided if plan.is_none() => Exit::Held,
-            _ => Exit::Inconclusive,
+        if common.json { output::json(&report) } else { print(&report, findings.lists_outcomes) }?;
+        Ok(match report.verdict {
+            Verdict::Holds => Exit::Held,
+            Verdict::Fails => Exit::Failed,
+            Verdict::Inconclusive => Exit::Inconclusive,
         })
     }
 }
 
-fn print(summary: &Summary, lists_outcomes: bool) -> io::Result<()> {
+fn warn_of_limit(report: &SearchReport) {
+    let mut warning = format!("the search {}", report.ending_in_words);
+    if !report.varies_most.is_empty() {
+        warning += ". What varied most:";
+    }
+    for part in &report.varies_most {
+        warning += &format!("\n  {}: {}", part.what, plural(part.values, "distinct value"));
+    }
+    output::warning_line(warning);
+}
+
+fn print(report: &SearchReport, lists_outcomes: bool) -> io::Result<()> {
     let mut out = output::stdout();
-    for property in &summary.properties {
+    for property in &report.properties {
         let verdict = match property.verdict {
             Verdict::Holds => paint(GOOD, "✓ holds"),
             Verdict::Fails => paint(BAD, "✗ fails"),
@@ -170,14 +157,15 @@ fn print(summary: &Summary, lists_outcomes: bool) -> io::Result<()> {
         writeln!(out, "{verdict}  {}: {}", paint(BOLD, &property.name), plain(&property.explanation))?;
         property.run.iter().try_for_each(|run| writeln!(out, "\n{}\n", plain(run)))?;
     }
-    summary
+    report
         .outcomes
         .iter()
         .try_for_each(|outcome| writeln!(out, "{}\n{}\n", paint(BOLD, &outcome.value), paint(DIM, &outcome.run)))?;
-    summary.failure.iter().try_for_each(|failure| {
+    report.failure.iter().try_for_each(|failure| {
         writeln!(out, "{}  {}\n\n{}\n", paint(BAD, "✗ a step fails"), plain(&failure.message), plain(&failure.run))
     })?;
-    let count = if lists_outcomes { format!("{}; ", plural(summary.outcomes.len(), "outcome")) } else { String::new() };
-    writeln!(out, "{count}{}", summary.coverage())?;
+    let count = if lists_outcomes { format!("{}; ", plural(report.outcomes.len(), "outcome")) } else { String::new() };
+    writeln!(out, "{count}{}", report.coverage())?;
+    writeln!(out, "{}", paint(DIM, format_args!("assuming {}", report.assumes.join("; "))))?;
     out.flush()
 }

@@ -1,17 +1,14 @@
-//! `deploy` and `replay`.
+//! `deploy`.
 
 use crate::Common;
-use crate::load::{Source, read};
-use crate::output::{self, BOLD, DIM, Done, Exit, GOOD, paint, plain};
-use crate::share::{LOCAL_PAGE, checked_url, link_with_run};
-use lockstep_engine::{History, Increment, Shape, World};
-use lockstep_net::deploy::{Ending, Happening, Plan, deploy};
-use lockstep_net::recording;
-use lockstep_value::plural;
-use serde_json::{Map, json};
-use std::collections::BTreeMap;
+use crate::histories::Histories;
+use crate::load::Source;
+use crate::output::{self, BOLD, DIM, Done, Exit, paint, plain};
+use crate::watchdog::{self, Halt};
+use lockstep_net::deploy::{Deployment, Ending, Happening, Plan};
+use same_file::Handle;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -34,134 +31,104 @@ pub struct Deploy {
 impl Deploy {
     pub fn execute(&self, common: &Common) -> Done {
         let document = Source::open(&self.file)?.compile(&common.set)?;
+        self.record.iter().try_for_each(|path| self.check_record(path))?;
         let (graph, mut out) = (&document.graph, output::stdout());
-        let member_command = (std::env::current_exe()?, vec!["member".into()]);
+        let member_arguments = vec!["member".into(), format!("--max-memory={}", common.max_memory)];
         let plan = Plan {
-            member_command,
+            member_command: (std::env::current_exe()?, member_arguments),
             record: self.record.clone(),
             time_limit: Duration::from_secs_f64(self.seconds),
             timer_ms: self.timer_ms.into(),
             step_ms: self.step_ms.into(),
         };
-        let (mut histories, mut singletons) = (BTreeMap::<_, History>::new(), BTreeMap::new());
-        let summary = deploy(&document, &plan, &mut |happening| {
+        watchdog::catch_signals()?;
+        if !common.json {
+            watchdog::set_deadline(plan.time_limit);
+        }
+        let mut histories = Histories::new(graph)?;
+        let deployment = Deployment::new(&document, &plan)
+            .skipping_singletons(common.json)
+            .interrupted_by(|| watchdog::reason_to_stop().is_some() || output::has_lost_reader());
+        let aftermath = deployment.run(&mut |happening| {
+            let name = |member: usize| &graph.members[member].name;
             match happening {
                 Happening::Started { member, process_id } => {
-                    output::remark(paint(DIM, format_args!("{} is process {process_id}", graph.members[member].name)))
+                    output::remark(paint(DIM, format_args!("{} is process {process_id}", name(member))))
                 }
                 Happening::Died(member) => {
-                    output::warning_line(format_args!("{} has died, and the rest go on", graph.members[member].name))
+                    output::warning_line(format_args!("{} has died, and the rest go on", name(member)))
                 }
-                Happening::Output { member, output, value } => {
-                    let node = &graph.nodes[graph.outputs[output].node];
-                    let is_news = !node.kind.is_standing()
-                        || singletons.insert((output, member), value.clone()).as_ref() != Some(&value);
-                    if common.json {
-                        let items = if node.kind.shape == Shape::Singleton {
-                            vec![value]
-                        } else {
-                            value.as_list().unwrap_or_default().to_vec()
-                        };
-                        histories
-                            .entry((output, member))
-                            .or_default()
-                            .record(node, &Increment { has_slot: node.kind.in_tick, items });
-                    } else if is_news {
-                        writeln!(
-                            out,
-                            "{} {} = {}",
-                            paint(DIM, &graph.members[member].name),
-                            paint(BOLD, &graph.outputs[output].name),
-                            plain(value)
-                        )?;
-                        out.flush()?;
-                    }
+                Happening::Output { member, output, value } if common.json => {
+                    histories.record(output, member, value)?
                 }
+                Happening::Output { member, output, value } if histories.is_news(output, member, &value) => {
+                    let (member, output) = (paint(DIM, name(member)), paint(BOLD, &graph.outputs[output].name));
+                    writeln!(out, "{member} {output} = {}", plain(value))?;
+                    out.flush()?;
+                }
+                Happening::Output { .. } => {}
             }
             Ok(())
         })?;
-        let (ending, exit) = match &summary.ending {
+        aftermath.left_out.iter().for_each(|why| output::warning_line(format_args!("{why}, which holds its start")));
+        let (ending, exit) = match &aftermath.ending {
             Ending::Settled => ("settled", Exit::Held),
             Ending::TimeLimit => ("time-limit", Exit::Held),
-            Ending::Interrupted => ("interrupted", Exit::Held),
+            Ending::Interrupted if watchdog::is_interrupted() || output::has_lost_reader() => {
+                ("interrupted", Exit::Held)
+            }
+            Ending::Interrupted => {
+                output::error_line(Halt::MemoryLimit);
+                ("memory-limit", Exit::Inconclusive)
+            }
             Ending::Failed(why) => {
                 output::error_line(why);
                 ("failed", Exit::Failed)
             }
         };
         if common.json {
-            let mut start = World::processes_only(graph).map_err(|failure| failure.fault.message)?;
-            let mut history = |output: usize, member| match (
-                singletons.remove(&(output, member)),
-                histories.get_mut(&(output, member)),
-            ) {
-                (Some(value), _) => value,
-                (None, Some(history)) => history.value(&graph.nodes[graph.outputs[output].node]),
-                (None, None) => start.history_at(output, member),
-            };
-            let outputs: Map<_, _> = graph
-                .outputs
-                .iter()
-                .enumerate()
-                .map(|(index, output)| {
-                    (output.name.to_string(), json!(graph.gather(index, |member| history(index, member))))
-                })
-                .collect();
-            let dead: Vec<_> = summary.dead.iter().map(|member| &graph.members[*member].name).collect();
-            output::json(&json!({"ending": ending, "outputs": outputs, "dead": dead}))?;
+            let dead: Vec<_> = aftermath.dead.iter().map(|member| &graph.members[*member].name).collect();
+            let failure = if let Ending::Failed(why) = &aftermath.ending { Some(why) } else { None };
+            output::json(&Report { ending, outputs: &histories, dead, failure })?;
         } else {
             output::remark(format_args!("ended: {ending}"));
         }
         Ok(exit)
     }
-}
 
-#[derive(clap::Args)]
-pub struct Replay {
-    recording: String,
-    /// Print a link in place of the run
-    #[arg(long)]
-    link: bool,
-    /// The address of the playground
-    #[arg(long, value_name = "URL", default_value = LOCAL_PAGE)]
-    base: String,
-}
-
-impl Replay {
-    pub fn execute(&self, common: &Common) -> Done {
-        if !common.set.is_empty() {
-            return Err("a recording has its own parameters, so `--set` cannot change them".to_string().into());
+    /// Every member opens the recording and appends to it, so it has to be a file of its own.
+    fn check_record(&self, path: &Path) -> Result<(), String> {
+        const NO_STDOUT: &str =
+            "a recording cannot go to standard output, which has the outputs: give `--record` a file";
+        if path == Path::new("-") || path == Path::new("/dev/stdout") {
+            return Err(NO_STDOUT.into());
         }
-        let mut replay = recording::Replay::open(&read(&self.recording, recording::MAX_BYTES)?)
-            .map_err(|why| format!("{}: {why}", self.recording))?;
-        while replay.advance() {}
-        let recording::Replay { document, steps, mut world, cut, mismatch, .. } = replay;
-        cut.iter().for_each(|why| output::warning_line(format_args!("{why}, so it is replayed up to there")));
-        match &mismatch {
-            Some(why) => output::error_line(why),
-            None => output::remark(format_args!(
-                "{} the real outputs are those of the lock-step machine, over {}",
-                paint(GOOD, "✓"),
-                plural(steps.len(), "step")
-            )),
-        }
-        let run = document.run_block("recorded", &steps);
-        let link =
-            self.link.then(|| checked_url(&link_with_run(&document, "recorded", &steps), &self.base)).transpose()?;
-        if common.json {
-            let outputs: Map<_, _> = document
-                .graph
-                .outputs
-                .iter()
-                .enumerate()
-                .map(|(index, output)| (output.name.to_string(), json!(world.history(index))))
-                .collect();
-            output::json(
-                &json!({"agree": mismatch.is_none(), "complete": cut.is_none(), "steps": steps.len(), "outputs": outputs, "run": run, "link": link}),
-            )?;
+        // Opening a pipe would wait for its writer.
+        let Some(record) = Some(path).filter(|path| path.is_file()).and_then(|path| Handle::from_path(path).ok())
+        else {
+            return Ok(());
+        };
+        let source = match &*self.file {
+            "-" => Handle::stdin().ok(),
+            file => Some(Path::new(file)).filter(|path| path.is_file()).and_then(|path| Handle::from_path(path).ok()),
+        };
+        if source.as_ref() == Some(&record) {
+            Err(format!(
+                "{} is the graph itself, and the recording would overwrite it: give `--record` another file",
+                path.display()
+            ))
+        } else if Handle::stdout().is_ok_and(|stdout| stdout == record) {
+            Err(NO_STDOUT.into())
         } else {
-            output::verbatim((link.unwrap_or(run) + "\n").as_bytes())?;
+            Ok(())
         }
-        Ok(if mismatch.is_none() { Exit::Held } else { Exit::Failed })
     }
+}
+
+#[derive(serde::Serialize)]
+struct Report<'a> {
+    ending: &'a str,
+    outputs: &'a Histories,
+    dead: Vec<&'a lockstep_engine::Name>,
+    failure: Option<&'a String>,
 }

@@ -1,10 +1,10 @@
 //! From a path or a link to a document, and from diagnostics to the terminal.
 
-use crate::output::{Done, Exit, Stop, plain, remark};
+use crate::output::{Done, Exit, Problem, Stop, plain, remark};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use lockstep_engine::{Name, StepError, Value};
 use lockstep_lang::source::{self, MAX_TEXT_BYTES};
-use lockstep_lang::{Diagnostic, Document, Link, Run, compile, read_value};
+use lockstep_lang::{Diagnostic, Document, Link, Run, check_settings, compile, line_and_column, read_value};
 use std::io::Read;
 use std::path::Path;
 
@@ -32,25 +32,24 @@ pub struct Source {
     pub text: String,
     /// The run that a link points at.
     pub run: Option<String>,
+    /// Whether a link points at a step. With no run named, that is one of the first.
+    pub has_step: bool,
 }
 
 impl Source {
     pub fn open(file: &str) -> Done<Self> {
         if Link::looks_like(file) && !Path::new(file).exists() {
-            let Link { text, run, .. } = Link::parse(file)?;
-            return Ok(Self { name: "<link>".into(), text, run });
+            let Link { text, run, step, .. } = Link::parse(file)?;
+            return Ok(Self { name: "<link>".into(), text, run, has_step: step.is_some() });
         }
         let name = if file == "-" { "<stdin>" } else { file };
         let text = source::decode(&read(file, 2 * MAX_TEXT_BYTES)?).map_err(|why| format!("{name}: {why}"))?;
-        Ok(Self { name: name.into(), text, run: None })
+        Ok(Self { name: name.into(), text, run: None, has_step: false })
     }
 
     /// Compiles without printing warnings.
-    pub fn compile_quietly(&self, settings: &[(Name, Value)]) -> Done<Document> {
-        let document = compile(&self.text, settings).map_err(|diagnostics| {
-            diagnostics.iter().for_each(|diagnostic| self.show(diagnostic));
-            Stop::Shown(Exit::Bad)
-        })?;
+    fn compile_quietly(&self, settings: &[(Name, Value)]) -> Done<Document> {
+        let document = compile(&self.text, settings).map_err(|found| self.refuse(Exit::Bad, &found))?;
         match settings.iter().find(|(name, _)| document.params.iter().all(|param| param.name != *name)) {
             Some((name, _)) => {
                 Err(missing(&format!("`param` named `{name}`"), document.params.iter().map(|param| &*param.name)))
@@ -59,13 +58,28 @@ impl Source {
         }
     }
 
+    /// The document as the page would show it: that of a link has the parameters of the link's run.
     pub fn compile(&self, settings: &[(Name, Value)]) -> Done<Document> {
+        if self.run.is_some() || self.has_step {
+            return Ok(self.compile_for_run(None, settings)?.0);
+        }
+        self.check(settings)?;
         self.compile_quietly(settings)
             .inspect(|document| document.warnings.iter().for_each(|warning| self.show(warning)))
     }
 
+    fn check(&self, settings: &[(Name, Value)]) -> Done<()> {
+        let misfits = check_settings(&self.text, settings);
+        if misfits.iter().any(|misfit| misfit.is_error) {
+            return Err(self.refuse(Exit::Bad, &misfits));
+        }
+        misfits.iter().for_each(|warning| self.show(warning));
+        Ok(())
+    }
+
     /// The document with a run's parameters, and that run: the one named, the link's, or the first.
     pub fn compile_for_run(&self, name: Option<&str>, settings: &[(Name, Value)]) -> Done<(Document, Option<Run>)> {
+        self.check(settings)?;
         let first = self.compile_quietly(settings)?;
         let index =
             match name.or(self.run.as_deref()) {
@@ -100,22 +114,34 @@ impl Source {
         remark(Renderer::styled().render(&[group]) + "\n");
     }
 
+    /// Shows diagnostics, and ends the command with the errors among them.
+    fn refuse(&self, exit: Exit, diagnostics: &[Diagnostic]) -> Stop {
+        diagnostics.iter().for_each(|diagnostic| self.show(diagnostic));
+        let problem = |error: &Diagnostic| {
+            let (line, column) = line_and_column(&self.text, error.span.start as usize);
+            Problem {
+                message: error.message.clone(),
+                file: Some(self.name.clone()),
+                line: Some(line),
+                column: Some(column),
+                help: error.help.clone(),
+            }
+        };
+        Stop::Shown(exit, diagnostics.iter().filter(|found| found.is_error).map(problem).collect())
+    }
+
     /// Shows why a run's step, counted from 0, was refused.
-    pub fn refuse_step(&self, document: &Document, run: Option<&Run>, index: usize, error: &StepError) -> Exit {
+    pub fn refuse_step(&self, document: &Document, run: Option<&Run>, index: usize, error: &StepError) -> Stop {
         let place = run.and_then(|run| run.steps.get(index)).map(|saved| saved.span);
         match error {
             StepError::Impossible(why) => {
-                self.show(&Diagnostic::error(
-                    place.unwrap_or_default(),
-                    format!("step {} is impossible: {}", index + 1, why.message),
-                ));
-                Exit::Bad
+                let message = format!("step {} is impossible: {}", index + 1, why.message);
+                self.refuse(Exit::Bad, &[Diagnostic::error(place.unwrap_or_default(), message)])
             }
             StepError::Failed(failure) => {
                 let mut diagnostic = Diagnostic::of_failure(failure, &document.graph);
                 diagnostic.related.extend(place.map(|place| (place, format!("so step {} is refused", index + 1))));
-                self.show(&diagnostic);
-                Exit::Failed
+                self.refuse(Exit::Failed, &[diagnostic])
             }
         }
     }

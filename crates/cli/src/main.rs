@@ -1,16 +1,22 @@
 //! `lockstep`: the playground's engine on the command line.
 
+mod account;
 mod check;
 mod deploy;
+mod histories;
 mod load;
 mod output;
 mod profile;
+mod replay;
 mod run;
 mod share;
+mod transcript;
+mod watchdog;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use lockstep_engine::{Name, Value};
-use output::{Done, Exit, Stop};
+use lockstep_explore::Search;
+use output::{Done, Exit, Problem, Stop};
 use std::process::ExitCode;
 
 /// Run, search and share distributed dataflow graphs.
@@ -25,16 +31,19 @@ struct Cli {
 
 const EXIT_CODES: &str = "FILE is a path, `-` for standard input, or a link.\n\nExit codes:\n  0  all held\n  \
     1  a property or a step failed, or the evaluators disagreed\n  2  bad usage, a bad file, or an impossible step\n  \
-    3  inconclusive: a limit stopped the search before anything failed";
+    3  inconclusive: nothing failed, but a limit or a signal came first, or a property was never put to the test";
 
 #[derive(clap::Args)]
 struct Common {
     /// Set a `param`. May be repeated
     #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = load::setting)]
     set: Vec<(Name, Value)>,
-    /// Print the result as JSON
+    /// Print the result, or the error, as JSON
     #[arg(long, global = true)]
     json: bool,
+    /// Stop when this much memory is in use
+    #[arg(long, global = true, value_name = "MIB", default_value_t = Search::DEFAULT_MAX_BYTES >> 20)]
+    max_memory: usize,
 }
 
 #[derive(Subcommand)]
@@ -52,7 +61,7 @@ enum Command {
     /// Run each member as a process of its own, over TCP on loopback
     Deploy(deploy::Deploy),
     /// Check a recording of `deploy` on the lock-step machine, and print its run
-    Replay(deploy::Replay),
+    Replay(replay::Args),
     /// Write the graph or a run for another tool
     Export(share::Export),
     /// Print a link to a file
@@ -68,6 +77,8 @@ enum Command {
 }
 
 fn dispatch(Cli { command, common }: Cli) -> Done {
+    output::give_errors_as_json(common.json);
+    watchdog::limit_memory(common.max_memory.saturating_mul(1 << 20));
     match command {
         Command::Run(args) => args.execute(&common),
         Command::Check(args) => args.execute(&common),
@@ -89,11 +100,26 @@ fn dispatch(Cli { command, common }: Cli) -> Done {
     }
 }
 
+fn refuse_usage(error: clap::Error) -> Stop {
+    if !error.use_stderr() {
+        error.exit();
+    }
+    let _ = error.print();
+    output::give_errors_as_json(std::env::args_os().any(|word| word == "--json"));
+    let text = error.to_string();
+    let message = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().into();
+    Stop::Shown(Exit::Bad, vec![Problem { message, ..Problem::default() }])
+}
+
 fn main() -> ExitCode {
+    let (exit, exits) = std::sync::mpsc::channel();
+    let work =
+        move || exit.send(Cli::try_parse().map_err(refuse_usage).and_then(dispatch).unwrap_or_else(Stop::report));
     // Text may nest 200 deep, which takes more stack than some platforms give a main thread.
-    let worker = std::thread::Builder::new().stack_size(16 << 20).spawn(|| dispatch(Cli::parse()));
-    let done = worker
-        .map_err(Stop::from)
-        .and_then(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-    ExitCode::from(done.unwrap_or_else(Stop::report) as u8)
+    let exit = match std::thread::Builder::new().stack_size(16 << 20).spawn(work) {
+        Ok(_) => watchdog::stand_by(&exits),
+        Err(error) => Some(Stop::from(error).report()),
+    };
+    // 101 is Rust's own code for a panic.
+    ExitCode::from(exit.map_or(101, |exit| exit as u8))
 }

@@ -1,8 +1,16 @@
 //! Results to standard output, complaints to standard error, and how the program ends.
 
+use crate::watchdog::while_writing;
 use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use serde_json::json;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static WANTS_JSON: AtomicBool = AtomicBool::new(false);
+static HAS_WRITTEN: AtomicBool = AtomicBool::new(false);
+static HAS_LOST_READER: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -12,18 +20,30 @@ pub enum Exit {
     Inconclusive,
 }
 
+/// An error as `--json` gives it. One that has no place in a text has only a message.
+#[derive(Default, Serialize)]
+pub struct Problem {
+    pub message: String,
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    pub column: Option<usize>,
+    pub help: Option<String>,
+}
+
+/// Why a command gave no result.
 pub enum Stop {
-    Io(io::Error),
     Bad(String),
-    /// Its diagnostics have been printed.
-    Shown(Exit),
+    /// A limit or a signal came first.
+    Halted(String),
+    /// These have been printed on standard error.
+    Shown(Exit, Vec<Problem>),
 }
 
 pub type Done<T = Exit> = Result<T, Stop>;
 
 impl From<io::Error> for Stop {
     fn from(error: io::Error) -> Self {
-        Self::Io(error)
+        Self::Bad(error.to_string())
     }
 }
 
@@ -35,14 +55,58 @@ impl From<String> for Stop {
 
 impl Stop {
     pub fn report(self) -> Exit {
-        match self {
-            Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => return Exit::Held,
-            Self::Shown(exit) => return exit,
-            Self::Io(error) => error_line(error),
-            Self::Bad(message) => error_line(message),
+        let show = |exit, message: String| {
+            error_line(&message);
+            (exit, vec![Problem { message, ..Problem::default() }])
+        };
+        let (exit, problems) = match self {
+            Self::Bad(message) => show(Exit::Bad, message),
+            Self::Halted(message) => show(Exit::Inconclusive, message),
+            Self::Shown(exit, problems) => (exit, problems),
+        };
+        // A result that has been begun has said it in its own place.
+        if WANTS_JSON.load(Relaxed) && !HAS_WRITTEN.load(Relaxed) {
+            let _ = json(&json!({"error": problems.first(), "errors": problems}));
         }
-        Exit::Bad
+        exit
     }
+}
+
+pub fn give_errors_as_json(wants_json: bool) {
+    WANTS_JSON.store(wants_json, Relaxed);
+}
+
+/// Standard output. Once its reader has gone it drops what it is given, so that the exit code is still the verdict.
+struct Results<W>(W);
+
+impl<W: Write> Results<W> {
+    fn attempt<T>(&mut self, dropped: T, write: impl FnOnce(&mut W) -> io::Result<T>) -> io::Result<T> {
+        if has_lost_reader() {
+            return Ok(dropped);
+        }
+        match while_writing(|| write(&mut self.0)) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                HAS_LOST_READER.store(true, Relaxed);
+                Ok(dropped)
+            }
+            written => written,
+        }
+    }
+}
+
+impl<W: Write> Write for Results<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        HAS_WRITTEN.store(true, Relaxed);
+        self.attempt(bytes.len(), |out| out.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.attempt((), W::flush)
+    }
+}
+
+pub fn has_lost_reader() -> bool {
+    HAS_LOST_READER.load(Relaxed)
 }
 
 pub const BOLD: Style = Style::new().bold();
@@ -61,11 +125,16 @@ pub fn paint(style: Style, text: impl Display) -> String {
 }
 
 pub fn stdout() -> impl Write {
-    BufWriter::new(anstream::stdout())
+    BufWriter::new(Results(anstream::stdout()))
+}
+
+/// For text that has no styles to strip.
+pub fn raw_stdout() -> impl Write {
+    BufWriter::with_capacity(64 << 10, Results(io::stdout()))
 }
 
 pub fn remark(text: impl Display) {
-    let _ = writeln!(anstream::stderr(), "{text}");
+    let _ = while_writing(|| writeln!(anstream::stderr(), "{text}"));
 }
 
 pub fn error_line(message: impl Display) {
@@ -76,15 +145,15 @@ pub fn warning_line(message: impl Display) {
     remark(format_args!("{}: {}", paint(UNSURE, "warning"), plain(message)));
 }
 
-pub fn json(value: &impl serde::Serialize) -> io::Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
+pub fn json(value: &impl Serialize) -> io::Result<()> {
+    let mut out = raw_stdout();
     serde_json::to_writer(&mut out, value)?;
     writeln!(out)?;
     out.flush()
 }
 
 pub fn verbatim(bytes: &[u8]) -> Done {
-    let mut out = io::stdout().lock();
+    let mut out = raw_stdout();
     out.write_all(bytes)?;
     Ok(out.flush().map(|()| Exit::Held)?)
 }

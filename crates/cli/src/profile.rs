@@ -1,11 +1,15 @@
+//! `profile`.
+
 use crate::Common;
 use crate::load::Source;
-use crate::output::{self, BOLD, Done, Exit, Stop, paint, plain};
+use crate::output::{self, BOLD, Done, Exit, paint, plain};
+use crate::watchdog::{self, Halt};
 use lockstep_engine::{Name, Value};
 use lockstep_explore::profile::{Profile, Workload, doubling_exponent};
 use lockstep_lang::{Document, line_and_column};
 use lockstep_value::{abridged, plural};
 use serde_json::json;
+use std::cell::Cell;
 use std::io::{self, Write};
 
 #[derive(clap::Args)]
@@ -32,7 +36,12 @@ fn scale(text: &str) -> Result<(Name, Vec<usize>), &'static str> {
 }
 
 impl Args {
-    fn measure(&self, source: &Source, settings: &[(Name, Value)]) -> Done<(Document, Profile)> {
+    fn measure(
+        &self,
+        source: &Source,
+        settings: &[(Name, Value)],
+        halt: &Cell<Option<Halt>>,
+    ) -> Done<(Document, Profile)> {
         let (document, run) = if self.random.is_some() {
             (source.compile(settings)?, None)
         } else {
@@ -42,21 +51,33 @@ impl Args {
         let workload = steps
             .as_deref()
             .map_or(Workload::Random { seed: self.seed, steps: self.random.unwrap_or(1000) as usize }, Workload::Steps);
-        match Profile::measure(&document.graph, &workload) {
+        let may_go_on = || {
+            halt.set(watchdog::reason_to_stop());
+            halt.get().is_none()
+        };
+        match Profile::measure_while(&document.graph, &workload, &may_go_on) {
             Ok(profile) => Ok((document, profile)),
-            Err((index, error)) => Err(Stop::Shown(source.refuse_step(&document, run.as_ref(), index, &error))),
+            Err((index, error)) => Err(source.refuse_step(&document, run.as_ref(), index, &error)),
         }
     }
 
     pub fn execute(&self, common: &Common) -> Done {
         let (source, mut scaled, mut last) = (Source::open(&self.file)?, Vec::new(), None);
+        let halt = Cell::new(None);
+        watchdog::catch_signals()?;
         for (name, value) in self.scale.iter().flat_map(|(name, values)| values.iter().map(move |value| (name, *value)))
         {
-            let (_, profile) = last
-                .insert(self.measure(&source, &[&common.set[..], &[(name.clone(), Value::count(value))]].concat())?);
+            let settings = [&common.set[..], &[(name.clone(), Value::count(value))]].concat();
+            let (_, profile) = last.insert(self.measure(&source, &settings, &halt)?);
+            if halt.get().is_some() {
+                break;
+            }
             scaled.push((value, profile.cost()));
         }
-        let (document, profile) = last.map_or_else(|| self.measure(&source, &common.set), Ok)?;
+        let (document, profile) = last.map_or_else(|| self.measure(&source, &common.set, &halt), Ok)?;
+        if let Some(halt) = halt.get() {
+            output::warning_line(format_args!("{halt}, after {}", plural(profile.steps, "step")));
+        }
         let (against, points) = self.scale.as_ref().map_or(("steps", &profile.growth), |(name, _)| (name, &scaled));
         let label = |node: usize| &document.graph.nodes[node].label;
         for node in (0..profile.nodes.len()).filter(|node| profile.nodes[*node].keeps_growing) {
@@ -81,12 +102,12 @@ impl Args {
                 profile.probes.iter().map(|probe| labelled(json!(probe), probe.node, probe.span)).collect();
             let growth = json!({"against": against, "points": points, "exponent": doubling_exponent(points)});
             output::json(
-                &json!({"steps": profile.steps, "cost": profile.cost(), "nodes": nodes, "probes": probes, "growth": growth}),
+                &json!({"steps": profile.steps, "cost": profile.cost(), "nodes": nodes, "probes": probes, "growth": growth, "complete": halt.get().is_none()}),
             )?;
         } else {
             print(&document, &profile, against, points)?;
         }
-        Ok(Exit::Held)
+        Ok(if halt.get().is_some() { Exit::Inconclusive } else { Exit::Held })
     }
 }
 

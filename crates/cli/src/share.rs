@@ -3,6 +3,7 @@
 use crate::Common;
 use crate::load::{Source, missing, read};
 use crate::output::{self, BOLD, Done, Exit, Stop, paint};
+use crate::watchdog;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use lockstep_draw::Format;
 use lockstep_engine::{Step, Timeline};
@@ -62,7 +63,7 @@ impl MakeLink {
         // A text with errors is worth sharing too, so it is compiled only if something has to be looked up in it.
         let mut link =
             Link { text: source.text.clone(), run: self.run.clone().or(source.run.clone()), ..Link::default() };
-        if link.run.is_some() || (self.step.is_some() && !common.set.is_empty()) {
+        if link.run.is_some() || ((self.step.is_some() || source.has_step) && !common.set.is_empty()) {
             let (document, run) = source.compile_for_run(link.run.as_deref(), &common.set)?;
             let steps: Vec<_> = run.into_iter().flat_map(|run| run.steps).map(|saved| saved.step).collect();
             link = if common.set.is_empty() { link } else { link_with_run(&document, "shared", &steps) };
@@ -110,11 +111,14 @@ impl Export {
         } else {
             (source.compile(&common.set)?, None)
         };
-        let mut timeline = Timeline::new(&document.graph).map_err(|failure| failure.fault.message)?;
+        watchdog::catch_signals()?;
+        let mut timeline = Timeline::abridged(&document.graph).map_err(|failure| failure.fault.message)?;
         for (index, saved) in run.iter().flat_map(|run| &run.steps).enumerate() {
+            watchdog::reason_to_stop()
+                .map_or(Ok(()), |halt| Err(Stop::Halted(format!("{halt}, in step {}", index + 1))))?;
             timeline
                 .push(saved.step.clone())
-                .map_err(|error| Stop::Shown(source.refuse_step(&document, run.as_ref(), index, &error)))?;
+                .map_err(|error| source.refuse_step(&document, run.as_ref(), index, &error))?;
         }
         let text = self.format.write(&document, &timeline.trace);
         result(common, json!({"format": self.format.name(), "text": text}), &text)

@@ -2,9 +2,12 @@
 
 #[cfg(feature = "deploy")]
 pub mod deploy;
+mod epilogue;
 mod frame;
 mod packed;
 pub mod recording;
+#[cfg(feature = "deploy")]
+mod released;
 mod wire;
 
 pub use frame::{Frames, MAX_FRAME_BYTES, VERSION};

@@ -3,9 +3,10 @@
 //! All members append to one file. Each writes a step down before it sends that step's messages, so any prefix of the
 //! file holds the cause of everything in it.
 
+use crate::epilogue::Epilogue;
 use crate::{Frames, Inbound, Packed, graph_hash};
 use bytes::BytesMut;
-use lockstep_engine::{Clause, Graph, Increment, Pace, Step, Value, World};
+use lockstep_engine::{Clause, Graph, Increment, MAX_STEPS, Pace, Step, StepError, Value, World};
 use lockstep_lang::{Diagnostic, Document, compile};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -62,10 +63,15 @@ pub struct Replay {
     /// The interleaving that the recording induces, so far.
     pub steps: Vec<Step>,
     pub world: World,
-    /// Why the replay ended before the file did.
+    /// Why the replay ended before the real run did.
     pub cut: Option<String>,
+    /// Whether that was a limit, and not a damaged file.
+    pub is_past_limit: bool,
+    /// Why the real run failed, if the recording says that it did.
+    pub failure: Option<String>,
     /// Where the real run and the lock-step machine part.
     pub mismatch: Option<String>,
+    has_failed_step: bool,
     rest: BytesMut,
     hash: [u8; 32],
     connections: BTreeMap<(usize, usize), Inbound>,
@@ -86,7 +92,10 @@ impl Replay {
             steps: Vec::new(),
             world,
             cut: None,
+            is_past_limit: false,
+            failure: None,
             mismatch: None,
+            has_failed_step: false,
             rest,
             connections: BTreeMap::new(),
         })
@@ -94,16 +103,44 @@ impl Replay {
 
     /// Replays one more step, and tells whether there was one.
     pub fn advance(&mut self) -> bool {
-        if self.rest.is_empty() || self.cut.is_some() || self.mismatch.is_some() {
+        if self.cut.is_some() || self.mismatch.is_some() {
             return false;
         }
         let number = self.steps.len() + 1;
-        match Frames::<Turn>::default().decode(&mut self.rest) {
-            Ok(Some(turn)) => self.mismatch = self.play(turn).err().map(|why| format!("step {number}: {why}")),
-            Ok(None) => self.cut = Some(format!("the recording was cut short in step {number}")),
-            Err(error) => self.cut = Some(format!("the recording cannot be read from step {number} on: {error}")),
+        if let Some(Epilogue { failure, left_out }) = Epilogue::read(&self.rest) {
+            (self.failure, self.is_past_limit, self.cut) = (failure, left_out.is_some(), left_out);
+            self.rest.clear();
+        } else if !self.rest.is_empty() {
+            match Frames::<Turn>::default().decode(&mut self.rest) {
+                Ok(Some(_)) if number > MAX_STEPS => {
+                    self.stop_at_limit("it passes the limit of 1,000,000 steps in a run")
+                }
+                Ok(Some(turn)) => self.mismatch = self.play(turn).err().map(|why| format!("step {number}: {why}")),
+                Ok(None) => self.cut = Some(format!("the recording was cut short in step {number}")),
+                Err(error) => self.cut = Some(format!("the recording cannot be read from step {number} on: {error}")),
+            }
         }
-        self.steps.len() == number
+        let has_stepped = self.steps.len() == number;
+        if !has_stepped && self.has_state() && self.mismatch.is_none() {
+            self.world.compare_in_full();
+            self.mismatch = self.broken_law().map(|why| format!("step {}: {why}", self.steps.len()));
+        }
+        has_stepped
+    }
+
+    /// Whether the world is that after the steps. A step that fails leaves it in no useful state.
+    pub fn has_state(&self) -> bool {
+        !self.has_failed_step
+    }
+
+    fn stop_at_limit(&mut self, limit: &str) {
+        self.cut = Some(format!("the recording cannot be followed from step {} on: {limit}", self.steps.len() + 1));
+        self.is_past_limit = true;
+    }
+
+    fn broken_law(&self) -> Option<String> {
+        let mismatch = self.world.law.equations().into_iter().find_map(|(_, mismatch)| mismatch)?;
+        Some(mismatch.describe(&self.document.graph))
     }
 
     fn play(&mut self, turn: Turn) -> Result<(), String> {
@@ -134,7 +171,16 @@ impl Replay {
                 .push(Clause::Fire(graph.timers.get(*timer).ok_or("it names no timer of the graph")?.name.clone()));
         }
         step.clauses.extend(turn.clock.map(Clause::Time));
-        self.world.step(&step).map_err(|error| error.describe(&graph))?;
+        let stepped = self.world.step(&step);
+        self.has_failed_step = matches!(stepped, Err(StepError::Failed(_)));
+        match stepped {
+            // A real member has only the limits of its own step, so this is no difference between the two.
+            Err(StepError::Failed(failure)) if failure.fault.is_limit => {
+                self.stop_at_limit(&failure.fault.message);
+                return Ok(());
+            }
+            stepped => stepped.map_err(|error| error.describe(&graph))?,
+        }
         self.steps.push(step);
 
         let machine = self.world.machine.as_ref().ok_or("the lock-step machine is not running")?;
@@ -143,12 +189,7 @@ impl Replay {
         } else if outputs_of(&graph, member, |node| &machine.wires[node][graph.members[member].index]) != turn.outputs {
             Err(format!("the real outputs of {name} are not those of the lock-step machine"))
         } else {
-            self.world
-                .law
-                .equations()
-                .iter()
-                .find_map(|(_, mismatch)| *mismatch)
-                .map_or(Ok(()), |mismatch| Err(mismatch.describe(&graph)))
+            self.broken_law().map_or(Ok(()), Err)
         }
     }
 }

@@ -9,6 +9,7 @@ use std::path::Path;
 use xshell::{Shell, cmd};
 
 const WASM: &str = "wasm32-unknown-unknown";
+const FIRST_RELEASE: &str = "ed67305";
 
 const USAGE: &str = "usage: cargo xtask CHORE
 
@@ -16,7 +17,8 @@ const USAGE: &str = "usage: cargo xtask CHORE
   test                  run every lint and every test
   site [FOLDER]         write the static site, by default to dist
   npm                   pack the JavaScript package into target/npm
-  bench [PART]          measure: engine, search or browser, or else all three
+  bench [PART]          measure: engine, search, commands or browser, or else all four
+  semver                check that programs written against the first release still compile
   fuzz TARGET SECONDS   fuzz the parser, link, evaluator or frames, with cargo-fuzz from PATH";
 
 fn main() -> Result<()> {
@@ -32,8 +34,9 @@ fn main() -> Result<()> {
         ["site"] => site(&shell),
         ["site", folder] => site(&shell).and_then(|()| seal::copy_site(&shell, &called_from.join(folder))),
         ["npm"] => tools::for_the_site(&shell).and_then(|()| package::pack(&shell)),
-        ["bench"] => ["engine", "search", "browser"].into_iter().try_for_each(|part| bench(&shell, part)),
+        ["bench"] => ["engine", "search", "commands", "browser"].into_iter().try_for_each(|part| bench(&shell, part)),
         ["bench", part] => bench(&shell, part),
+        ["semver"] => semver(&shell),
         ["fuzz", target, seconds] => fuzz(&shell, target, seconds),
         // Trunk's last hook.
         ["seal"] => seal::seal(&shell),
@@ -65,7 +68,7 @@ fn test(shell: &Shell) -> Result<()> {
 
 fn bench(shell: &Shell, part: &str) -> Result<()> {
     match part {
-        "engine" | "search" => {
+        "engine" | "search" | "commands" => {
             cmd!(shell, "cargo build --release -p lockstep-cli").run()?;
             Ok(cmd!(shell, "cargo run --release -p lockstep-bench --bin {part}").run()?)
         }
@@ -76,6 +79,11 @@ fn bench(shell: &Shell, part: &str) -> Result<()> {
         }
         _ => bail!(USAGE),
     }
+}
+
+fn semver(shell: &Shell) -> Result<()> {
+    tools::semver_checks(shell)?;
+    Ok(cmd!(shell, "cargo semver-checks --baseline-rev {FIRST_RELEASE}").run()?)
 }
 
 fn fuzz(shell: &Shell, target: &str, seconds: &str) -> Result<()> {

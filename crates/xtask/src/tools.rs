@@ -8,6 +8,7 @@ use xshell::{Cmd, Shell, cmd};
 
 const CONDA_PACKAGES: [&str; 3] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "binaryen=121"];
 const TRUNK: &str = "0.21.14";
+const SEMVER_CHECKS: &str = "0.51.0";
 
 fn works(command: Cmd) -> bool {
     command.quiet().ignore_stdout().ignore_stderr().run().is_ok()
@@ -96,6 +97,15 @@ pub fn for_the_site(shell: &Shell) -> Result<()> {
     if !shell.read_file(installed).is_ok_and(|lock| lock == wanted) {
         cmd!(shell, "npm ci --no-audit --no-fund").run().context("the page needs Node 20 or later, with npm")?;
         shell.write_file(installed, wanted)?;
+    }
+    Ok(())
+}
+
+pub fn semver_checks(shell: &Shell) -> Result<()> {
+    let root = cache(shell)?.join("semver-checks");
+    put_on_path(shell, &root)?;
+    if !works(cmd!(shell, "cargo semver-checks --version")) {
+        cmd!(shell, "cargo install cargo-semver-checks --version {SEMVER_CHECKS} --locked --root {root}").run()?;
     }
     Ok(())
 }

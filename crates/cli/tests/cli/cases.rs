@@ -18,7 +18,7 @@ fn covers(got: &Value, wanted: &Value) -> bool {
 fn every_case_has_its_expected_answer() {
     let folder = root().join("tests/cases");
     let cases: Vec<Value> = serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
-    assert!(cases.len() >= 42);
+    assert!(cases.len() >= 50);
     for case in cases {
         let words = |key: &str| {
             case[key].as_array().into_iter().flatten().map(|word| word.as_str().unwrap()).collect::<Vec<_>>()

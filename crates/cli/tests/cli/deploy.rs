@@ -1,4 +1,4 @@
-use crate::{PROGRAM, Ran, lockstep, root};
+use crate::{PROGRAM, Ran, lockstep, root, signal};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, ChildStderr, Command, Stdio};
@@ -10,15 +10,6 @@ struct Deployment {
     /// The process id of each member.
     members: Vec<String>,
     folder: tempfile::TempDir,
-}
-
-fn signal(name: &str, process: &str) -> bool {
-    Command::new("sh")
-        .args(["-c", &format!("kill -{name} {process}")])
-        .stderr(Stdio::null())
-        .status()
-        .unwrap()
-        .success()
 }
 
 impl Deployment {
@@ -52,16 +43,20 @@ impl Deployment {
         }
     }
 
-    /// What it printed, and what the replay of its recording did. No member may be left.
-    fn finish(mut self) -> (Value, Value) {
+    /// What it printed, and what the replay of its recording did, with their exit codes. No member may be left.
+    fn finish_with(mut self, exits: [i32; 2]) -> (Value, Value) {
         let (output, mut err) = (self.child.wait_with_output().unwrap(), String::new());
         self.log.read_to_string(&mut err).unwrap();
         let ran = Ran { exit: output.status.code().unwrap(), out: String::from_utf8(output.stdout).unwrap(), err };
-        assert_eq!(ran.exit, 0, "{ran:?}");
+        assert_eq!(ran.exit, exits[0], "{ran:.2000?}");
         assert!(!self.members.iter().any(|member| signal("0", member)));
         let replayed = lockstep(&["replay", self.folder.path().join("out").to_str().unwrap(), "--json"], "");
-        assert_eq!((replayed.exit, &replayed.json()["agree"]), (0, &json!(true)), "{}", replayed.err);
+        assert_eq!((replayed.exit, &replayed.json()["agree"]), (exits[1], &json!(true)), "{}", replayed.err);
         (ran.json(), replayed.json())
+    }
+
+    fn finish(self) -> (Value, Value) {
+        self.finish_with([0, 0])
     }
 }
 
@@ -116,11 +111,88 @@ fn members_that_flood_each_other_and_themselves_do_not_deadlock() {
 }
 
 #[test]
-fn ctrl_c_leaves_no_process_and_a_recording_that_replays() {
-    let deployment = Deployment::start(&case("never-settles"), 1, "--step-ms 2");
-    deployment.wait_for_a_step();
-    assert!(signal("INT", &deployment.child.id().to_string()));
-    assert_eq!(deployment.finish().0["ending"], "interrupted");
+fn ctrl_c_and_sigterm_leave_no_process_and_a_recording_that_replays() {
+    for name in ["INT", "TERM"] {
+        let deployment = Deployment::start(&case("never-settles"), 1, "--step-ms 2");
+        deployment.wait_for_a_step();
+        assert!(signal(name, &deployment.child.id().to_string()));
+        assert_eq!(deployment.finish().0["ending"], "interrupted");
+    }
+}
+
+#[test]
+fn a_run_in_which_every_member_dies_is_a_failure_and_so_is_its_replay() {
+    let deployment = Deployment::start("cluster c = 2\noutput n = source_interval(c, 1000).count()", 2, "");
+    assert!(deployment.members.iter().all(|member| signal("KILL", member)));
+    let (real, replayed) = deployment.finish_with([1, 1]);
+    assert_eq!((&real["ending"], &real["failure"]), (&json!("failed"), &replayed["failure"]));
+    assert!(real["failure"].as_str().unwrap().starts_with("every member has died: c[0] (signal: 9"), "{real}");
+}
+
+#[test]
+fn a_replay_has_the_step_that_failed_and_the_properties_that_broke() {
+    let counting = "process p\ninput xs at p = [1, 0]\noutput n = xs.count()\n";
+    let (_, replayed) =
+        Deployment::start(&format!("{counting}let boom = xs.map(|x| 1 / x)"), 1, "").finish_with([1, 1]);
+    assert!(replayed["failure"].as_str().unwrap().contains("division by zero"), "{replayed}");
+    let broken = format!("{counting}always \"never one\" = n != 1\nfinally \"three\" = n == 3");
+    let (_, replayed) = Deployment::start(&broken, 1, "").finish_with([0, 1]);
+    assert_eq!((&replayed["violated"], &replayed["violated_finally"]), (&json!(["never one"]), &json!(["three"])));
+}
+
+#[test]
+fn a_recording_is_cut_at_the_size_that_a_replay_accepts() {
+    let text =
+        "process p\nconst load = (0..200000).to_string()\ninput xs at p = 0..200\noutput o = xs.map(|_| load).last()";
+    let (real, replayed) = Deployment::start(text, 1, "").finish_with([0, 3]);
+    assert_eq!((&real["ending"], &replayed["complete"]), (&json!("settled"), &json!(false)));
+    assert!(replayed["cut"].as_str().unwrap().contains("256 MiB") && replayed["steps"].as_u64().unwrap() > 170);
+}
+
+#[test]
+fn a_recording_past_the_limit_on_steps_is_replayed_up_to_it() {
+    let mut deployment = Deployment::start("process p", 1, "");
+    deployment.child.wait().unwrap();
+    let mut recording = std::fs::read(deployment.folder.path().join("out")).unwrap();
+    // A bare tick of the one member, which has no outputs.
+    let turn = [0, 0, 0, 8, 1, 0, 1, 0, 0, 0, 0, 0];
+    assert!(recording.ends_with(&turn));
+    recording.extend(turn.repeat(1_000_000));
+    let ran = lockstep(&["replay", "-", "--json"], recording);
+    let replayed = ran.json();
+    assert_eq!((ran.exit, &replayed["agree"], &replayed["steps"]), (3, &json!(true), &json!(1_000_000)));
+    assert!(ran.err.contains("limit of 1,000,000 steps"), "{}", ran.err);
+}
+
+#[test]
+fn histories_that_are_printed_as_they_come_are_those_of_the_replay() {
+    let text = "cluster c = 2\ninput xs at c = (0..300).map(|x| (x * 7 + me) % 11)\noutput plain = xs.map(|x| (\"a\\nb\", 0..x * 100))\n\
+                output sorted = xs.weaken_ordering()\noutput batches = xs.flat_map(|x| [x, 0]).weaken_ordering().batch().filter(|x| x < 2)\n\
+                output none = xs.filter(|x| x < 0)";
+    let (real, replayed) = Deployment::start(text, 2, "").finish();
+    assert!(real["outputs"] == replayed["outputs"] && real["outputs"]["plain"].as_str().unwrap().len() > 1 << 20);
+    let counts = "process p\ninput xs at p = 0..2000\noutput counts = xs.map(|x| (x, x)).into_keyed().count()";
+    let outputs = lockstep(&["deploy", "-", "--json", "--seconds", "120"], counts).json()["outputs"].take();
+    assert!(outputs["counts"].as_str().unwrap().ends_with("(1998, 1), (1999, 1))"));
+}
+
+#[test]
+fn a_recording_takes_the_place_of_neither_its_source_nor_the_outputs() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    std::fs::write(path("s.flow"), "process p").unwrap();
+    std::fs::hard_link(path("s.flow"), path("same.flow")).unwrap();
+    for (words, why) in [
+        ("s.flow --record ./s.flow", "overwrite"),
+        ("s.flow --record same.flow", "overwrite"),
+        ("- --record s.flow < s.flow", "overwrite"),
+        ("s.flow --record -", "standard output"),
+    ] {
+        let mut shell = assert_cmd::Command::new("sh");
+        let ran = Ran::of(shell.current_dir(&folder).args(["-c", &format!("\"$0\" deploy {words}"), PROGRAM]), "");
+        assert!(ran.exit == 2 && ran.err.contains(why), "{words}: {ran:?}");
+    }
+    assert!(std::fs::read(path("s.flow")).unwrap() == b"process p" && !path("-").exists());
 }
 
 #[test]

@@ -5,6 +5,9 @@ mod docs;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manners;
+#[cfg(unix)]
+mod stopping;
+mod verdicts;
 
 use std::path::PathBuf;
 
@@ -32,6 +35,17 @@ impl Ran {
     fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("{self:?}"))
     }
+}
+
+#[cfg(unix)]
+fn signal(name: &str, process: &str) -> bool {
+    let mut shell = std::process::Command::new("sh");
+    shell
+        .args(["-c", &format!("kill -{name} {process}")])
+        .stderr(std::process::Stdio::null())
+        .status()
+        .unwrap()
+        .success()
 }
 
 /// Runs in the project's top folder.

@@ -1,16 +1,16 @@
 //! One real member: its compiled step, its sockets, its scripts and its timers.
 
 use super::links::{Outbound, listen};
-use super::{News, Order, Status, block_on};
+use super::{News, Order, Status, block_on, record};
 use crate::recording::{Turn, outputs_of};
-use crate::{Frame, Frames, Inbound, graph_hash};
+use crate::{Frame, Frames, Inbound, Packed, graph_hash};
 use bytes::BytesMut;
 use futures_util::{SinkExt, StreamExt};
-use lockstep_engine::{Oracle, Pace, Process, StepError};
+use lockstep_engine::{Cell, Increment, Oracle, Pace, Process, StepError};
 use lockstep_lang::{Document, line_and_column};
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,6 +21,8 @@ use tokio_util::codec::{FramedRead, FramedWrite};
 /// With more than this unwritten for one peer, a member takes no step and reads nothing.
 const FIRST_BACKLOG: usize = 256 << 10;
 const MAX_BACKLOG: usize = 64 << 20;
+/// Reading more parts than this through at every step would make a run quadratic.
+const LARGE: usize = 256;
 
 type Orders = FramedRead<tokio::io::Stdin, Frames<Order>>;
 type Reports = FramedWrite<tokio::io::Stdout, Frames<News>>;
@@ -40,7 +42,9 @@ pub fn run_member() -> io::Result<()> {
 }
 
 async fn serve(orders: &mut Orders, reports: &mut Reports) -> io::Result<()> {
-    let Some(Order::Be { header, member, record, timer_ms, step_ms }) = orders.next().await.transpose()? else {
+    let Some(Order::Be { header, member, record, timer_ms, step_ms, skips_singletons }) =
+        orders.next().await.transpose()?
+    else {
         return Ok(());
     };
     let listener = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
@@ -51,7 +55,7 @@ async fn serve(orders: &mut Orders, reports: &mut Reports) -> io::Result<()> {
     let mut me = Member::new(header.compile().map_err(io::Error::other)?, member, record, timer_ms)?;
     me.connect(&ports, &has_drained)?;
 
-    let mut backlog = FIRST_BACKLOG;
+    let (mut backlog, mut has_skipped) = (FIRST_BACKLOG, false);
     loop {
         me.status.blocked_by =
             me.peers.iter().filter(|(_, peer)| peer.backlog() > backlog).map(|(peer, _)| *peer).collect();
@@ -61,7 +65,12 @@ async fn serve(orders: &mut Orders, reports: &mut Reports) -> io::Result<()> {
         let must_step = tokio::select! {
             order = orders.next() => {
                 match order.transpose()? {
-                    Some(Order::Report) => reports.send(&News::Status(me.status.clone())).await?,
+                    Some(Order::Report) => {
+                        if std::mem::take(&mut has_skipped) {
+                            reports.send(&News::Outputs(me.outputs(|is_large_singleton| is_large_singleton))).await?;
+                        }
+                        reports.send(&News::Status(me.status.clone())).await?;
+                    }
                     Some(Order::Widen) if backlog < MAX_BACKLOG => backlog *= 2,
                     Some(Order::Widen) => return Err(io::Error::other("its unsent messages pass the limit of 64 MiB: the graph makes them faster than it takes them")),
                     _ => return Ok(()),
@@ -74,7 +83,10 @@ async fn serve(orders: &mut Orders, reports: &mut Reports) -> io::Result<()> {
             () = tokio::task::yield_now(), if is_free && has_work => true,
         };
         if must_step {
-            let outputs = me.step()?;
+            let outputs = me.step()?.unwrap_or_else(|| {
+                has_skipped = skips_singletons;
+                me.outputs(|is_large_singleton| !(skips_singletons && is_large_singleton))
+            });
             if outputs.iter().any(Option::is_some) {
                 reports.send(&News::Outputs(outputs)).await?;
             }
@@ -103,6 +115,8 @@ struct Member {
     rng: fastrand::Rng,
     began: Instant,
     is_restless: bool,
+    /// Its last step was a bare tick that changed the size of its cells.
+    is_growing: bool,
     connections: BTreeMap<usize, Inbound>,
     peers: BTreeMap<usize, Outbound>,
     unrecorded: Vec<(usize, Vec<u8>)>,
@@ -125,6 +139,7 @@ impl Member {
             rng: fastrand::Rng::with_seed(std::process::id().into()),
             began,
             is_restless: true,
+            is_growing: false,
             connections: BTreeMap::new(),
             peers: BTreeMap::new(),
             unrecorded: Vec::new(),
@@ -185,7 +200,22 @@ impl Member {
         })
     }
 
-    fn step(&mut self) -> io::Result<Vec<Option<crate::Packed>>> {
+    /// What its outputs carried in the last step. `is_wanted` is told whether one is a large singleton.
+    fn outputs(&self, is_wanted: impl Fn(bool) -> bool) -> Vec<Option<Packed>> {
+        let (graph, nothing) = (&self.document.graph, Increment::default());
+        outputs_of(graph, self.process.member, |node| {
+            let wire = self.process.wire(graph, node);
+            let is_large = wire.items.first().is_some_and(|value| value.parts() > LARGE);
+            if is_wanted(graph.nodes[node].kind.is_standing() && is_large) { wire } else { &nothing }
+        })
+    }
+
+    fn size(&self) -> usize {
+        self.process.cells.iter().map(Cell::size).sum()
+    }
+
+    /// Gives all its outputs, if it has packed them for the recording.
+    fn step(&mut self) -> io::Result<Option<Vec<Option<Packed>>>> {
         let (graph, member, now) = (self.document.graph.clone(), self.process.member, Instant::now());
         let (places, feeds): (Vec<_>, Vec<_>) =
             self.next_feeds().map(|(place, input, item)| (place, (input, item))).unzip();
@@ -198,7 +228,8 @@ impl Member {
         let clock = graph.program_of(member).reads_clock.then(|| (now - self.began).as_millis() as i64);
         // Only a bare tick can show that it is at rest. Keeping the old cells for any other would make updates copy.
         let is_bare = feeds.is_empty() && pulses.is_empty() && self.process.waiting() == 0;
-        let before = is_bare.then(|| self.process.cells.clone());
+        let size = self.size();
+        let before = (is_bare && !(self.is_growing && size > LARGE)).then(|| self.process.cells.clone());
         let oracle = Oracle { cursors: &self.cursors, pulses: &pulses, clock: clock.unwrap_or(0) };
         self.process.step(&graph, Pace::Tick, &feeds, oracle, None).map_err(|failure| {
             let (line, column) = line_and_column(&self.document.text, failure.span().start as usize);
@@ -207,13 +238,15 @@ impl Member {
         let has_ticks = graph.program_of(member).nodes.iter().any(|node| graph.nodes[*node].kind.in_tick);
         self.is_restless = has_ticks
             && (before.is_none_or(|cells| cells != self.process.cells) || !self.process.last.sends.is_empty());
+        self.is_growing = is_bare && self.size() != size;
         self.status.steps += 1;
 
-        let outputs = outputs_of(&graph, member, |node| self.process.wire(&graph, node));
         let (reads, feeds) = (std::mem::take(&mut self.unrecorded), feeds.iter().map(|(input, _)| *input).collect());
-        let turn = Turn { member, is_tick: true, reads, feeds, pulses, clock, outputs };
-        if let Some(record) = &mut self.record {
-            record.write_all(&Frames::bytes(&turn)?)?;
+        let mut outputs = None;
+        if let Some(mut file) = self.record.take() {
+            let turn = Turn { member, is_tick: true, reads, feeds, pulses, clock, outputs: self.outputs(|_| true) };
+            self.record = record::append(&mut file, &turn)?.then_some(file);
+            outputs = Some(turn.outputs);
         }
         let mut batches = BTreeMap::<usize, BytesMut>::new();
         for sent in &self.process.last.sends {
@@ -223,6 +256,6 @@ impl Member {
             self.status.sent[sent.receiver] += 1;
         }
         batches.into_iter().for_each(|(peer, bytes)| self.peers[&peer].send(bytes));
-        Ok(turn.outputs)
+        Ok(outputs)
     }
 }

@@ -1,11 +1,15 @@
 //! Members as operating-system processes on loopback. A supervisor starts them, and talks to each over its pipes.
 
+mod deployment;
 mod links;
 mod member;
+mod record;
 mod supervisor;
 
+#[allow(deprecated)]
+pub use crate::released::{Summary, deploy};
+pub use deployment::{Aftermath, Deployment, Ending, Happening, Plan};
 pub use member::run_member;
-pub use supervisor::{Ending, Happening, Plan, Summary, deploy};
 
 use crate::Packed;
 use crate::recording::Header;
@@ -20,6 +24,7 @@ enum Order {
         record: Option<PathBuf>,
         timer_ms: u64,
         step_ms: u64,
+        skips_singletons: bool,
     },
     /// Each member's port, unless it has died.
     Connect(Vec<Option<u16>>),

@@ -1,0 +1,97 @@
+//! What one run shows of the properties, for `run` and `replay`.
+
+use crate::output::{BAD, GOOD, UNSURE, paint, plain};
+use lockstep_engine::{Cell, Claim, World};
+use lockstep_value::Fault;
+use std::collections::BTreeMap;
+
+/// Whether a state is settled is tried on a copy. Past this size that is done only at the end of the run.
+const MAX_TRIED_SIZE: usize = 1024;
+
+/// The first state in which a property was false.
+pub struct Breach {
+    step: usize,
+    /// Why its test could not be worked out there.
+    pub error: Option<Box<Fault>>,
+}
+
+pub struct Account {
+    /// By property.
+    pub breaches: BTreeMap<usize, Breach>,
+    watched: Vec<usize>,
+    has_ended_settled: bool,
+}
+
+impl Account {
+    pub fn open(world: &mut World) -> Self {
+        let mut account =
+            Self { breaches: BTreeMap::new(), watched: world.graph.judged_outputs(), has_ended_settled: false };
+        account.observe(world);
+        account
+    }
+
+    /// Judges a state, and gives the properties that it is the first to break.
+    pub fn observe(&mut self, world: &mut World) -> Vec<usize> {
+        let is_small = |world: &World| {
+            world.processes.iter().all(|own| own.cells.iter().map(Cell::size).sum::<usize>() <= MAX_TRIED_SIZE)
+        };
+        let mut broken = self.judge(world, Claim::Always);
+        if self.open_properties(world, Claim::Finally).next().is_some()
+            && is_small(world)
+            && world.is_settled(&self.watched)
+        {
+            broken.extend(self.judge(world, Claim::Finally));
+        }
+        broken
+    }
+
+    pub fn close(&mut self, world: &mut World) {
+        self.has_ended_settled =
+            self.open_properties(world, Claim::Finally).next().is_some() && world.is_settled(&self.watched);
+        if self.has_ended_settled {
+            self.judge(world, Claim::Finally);
+        }
+    }
+
+    fn open_properties(&self, world: &World, claim: Claim) -> impl Iterator<Item = usize> {
+        let all = 0..world.graph.properties.len();
+        all.filter(move |index| world.graph.properties[*index].claim == claim && !self.breaches.contains_key(index))
+    }
+
+    fn judge(&mut self, world: &mut World, claim: Claim) -> Vec<usize> {
+        let mut broken: Vec<_> = self.open_properties(world, claim).collect();
+        broken.retain(|property| {
+            let truth = world.judge(*property);
+            let is_broken = claim.is_decided_by(&truth);
+            self.breaches.extend(is_broken.then(|| (*property, Breach { step: world.steps, error: truth.err() })));
+            is_broken
+        });
+        broken
+    }
+
+    /// The names of the broken properties of one sort.
+    pub fn broken<'a>(&self, world: &'a World, claim: Claim) -> Vec<&'a str> {
+        let broken = self.breaches.keys().map(|index| &world.graph.properties[*index]);
+        broken.filter(|property| property.claim == claim).map(|property| &*property.name).collect()
+    }
+
+    /// A line for each property that one run can judge.
+    pub fn lines(&self, world: &World) -> Vec<String> {
+        let line = |(index, property): (usize, &lockstep_engine::Property)| {
+            let (mark, finding) = match (property.claim, self.breaches.get(&index).map(|breach| breach.step)) {
+                (Claim::Always, Some(step)) => (paint(BAD, "✗"), format!("false after step {step}")),
+                (Claim::Always, None) => (paint(GOOD, "✓"), "true in every state of this run".into()),
+                (Claim::Finally, Some(step)) => {
+                    (paint(BAD, "✗"), format!("broken, as it is false in the settled state after step {step}"))
+                }
+                (Claim::Finally, None) if self.has_ended_settled => {
+                    (paint(GOOD, "✓"), "true where this run has settled".into())
+                }
+                (Claim::Finally, None) => (paint(UNSURE, "?"), "not judged, as this run has not settled".into()),
+                _ => return None,
+            };
+            Some(format!("{mark} {}: {finding}", plain(&property.name)))
+        };
+        world.graph.properties.iter().enumerate().filter_map(line).collect()
+    }
+}

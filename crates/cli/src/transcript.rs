@@ -1,0 +1,186 @@
+//! What `run` prints, as text or as JSON. Each step is written as it comes, so a long run needs no memory for that.
+
+use crate::account::Account;
+use crate::output::{self, BAD, BOLD, DIM, GOOD, Problem, paint, plain};
+use lockstep_engine::{Claim, Step, World};
+use lockstep_lang::{Document, Run, SavedStep};
+use lockstep_value::plural;
+use serde::Serialize;
+use std::io::{self, Write};
+
+/// How a run that was not refused has ended.
+pub struct Close {
+    pub account: Account,
+    pub disagreement: Option<String>,
+    pub denoted: usize,
+    pub is_whole: bool,
+}
+
+pub struct Transcript {
+    out: Box<dyn Write>,
+    is_json: bool,
+}
+
+#[derive(Serialize)]
+struct Emitted<'a> {
+    output: &'a str,
+    member: &'a str,
+    value: lockstep_value::Value,
+}
+
+/// Writes `, "name": value`.
+fn field(out: &mut impl Write, name: &str, value: &impl Serialize) -> io::Result<()> {
+    write!(out, ",\"{name}\":")?;
+    Ok(serde_json::to_writer(out, value)?)
+}
+
+/// Each output's history, which is printed only as it is written.
+pub struct Outputs(Vec<(lockstep_engine::Name, lockstep_value::Value)>);
+
+impl Outputs {
+    pub fn of(world: &mut World) -> Self {
+        let graph = world.graph.clone();
+        Self(
+            graph
+                .outputs
+                .iter()
+                .enumerate()
+                .map(|(index, output)| (output.name.clone(), world.history(index)))
+                .collect(),
+        )
+    }
+}
+
+impl Serialize for Outputs {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, history)| (name, history)))
+    }
+}
+
+impl Transcript {
+    pub fn begin(document: &Document, run: Option<&Run>, is_json: bool) -> io::Result<Self> {
+        let mut out: Box<dyn Write> = if is_json { Box::new(output::raw_stdout()) } else { Box::new(output::stdout()) };
+        if is_json {
+            out.write_all(b"{\"steps\":[")?;
+        } else {
+            let title = document.title.as_ref().map_or(String::new(), |title| paint(BOLD, title) + ": ");
+            writeln!(
+                out,
+                "{title}{}\n",
+                run.map_or("no saved run".into(), |run| plain(format!("run \"{}\"", run.name)))
+            )?;
+        }
+        Ok(Self { out, is_json })
+    }
+
+    /// The step that the world has just taken.
+    pub fn step(&mut self, world: &World, saved: &SavedStep, newly_broken: &[usize]) -> io::Result<()> {
+        let (graph, out) = (&world.graph, &mut self.out);
+        if output::has_lost_reader() {
+            return Ok(());
+        } else if !self.is_json {
+            return print_step(out, world, &saved.step, saved.note.as_deref(), newly_broken);
+        }
+        let emitted = world.emitted().map(|(output, member, value)| Emitted {
+            output: &graph.outputs[output].name,
+            member: &graph.members[member].name,
+            value,
+        });
+        out.write_all(if world.steps > 1 { b",{\"step\":" } else { b"{\"step\":" })?;
+        serde_json::to_writer(&mut *out, &saved.step.to_string())?;
+        field(out, "emitted", &emitted.collect::<Vec<_>>())?;
+        out.write_all(b"}")
+    }
+
+    /// Ends it at a step that was refused.
+    pub fn abort(mut self, problems: &[Problem]) -> io::Result<()> {
+        if self.is_json {
+            self.out.write_all(b"]")?;
+            field(&mut self.out, "error", &problems.first())?;
+            field(&mut self.out, "errors", &problems)?;
+            self.out.write_all(b"}\n")?;
+        }
+        self.out.flush()
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
+    pub fn end(mut self, world: &mut World, close: &Close) -> io::Result<()> {
+        let out = &mut self.out;
+        if self.is_json {
+            out.write_all(b"]")?;
+            field(out, "outputs", &Outputs::of(world))?;
+            field(out, "waiting", &world.waiting())?;
+            field(out, "agree", &world.machine.is_some().then_some(close.disagreement.is_none()))?;
+            field(out, "denoted_steps", &close.denoted)?;
+            field(out, "violated", &close.account.broken(world, Claim::Always))?;
+            field(out, "violated_finally", &close.account.broken(world, Claim::Finally))?;
+            field(out, "complete", &close.is_whole)?;
+            out.write_all(b"}\n")?;
+        } else {
+            print_end(out, world, close)?;
+        }
+        out.flush()
+    }
+}
+
+fn print_step(
+    out: &mut impl Write,
+    world: &World,
+    step: &Step,
+    note: Option<&str>,
+    newly_violated: &[usize],
+) -> io::Result<()> {
+    let graph = &world.graph;
+    note.map_or(Ok(()), |note| writeln!(out, "      {}", paint(DIM, format_args!("// {note}"))))?;
+    writeln!(out, "{:>4}  {}", world.steps, paint(BOLD, step))?;
+    let mut line = |member: usize, verb: &str, what: String| {
+        let who = if world.moves.len() > 1 { format!("{} ", graph.members[member].name) } else { String::new() };
+        writeln!(out, "        {} {}", paint(DIM, format_args!("{who}{verb}")), plain(what))
+    };
+    for member in world.moves.iter().map(|planned| planned.member) {
+        let process = &world.processes[member];
+        for (channel, value) in &process.received {
+            line(member, "takes", format!("{} from {}", value.brief(100), graph.channel_name(member, *channel)))?;
+        }
+        for sent in &process.last.sends {
+            line(
+                member,
+                "sends",
+                format!(
+                    "{} to {} on {}",
+                    sent.value.brief(100),
+                    graph.members[sent.receiver].name,
+                    graph.hops[sent.hop].name
+                ),
+            )?;
+        }
+    }
+    world.emitted().try_for_each(|(output, member, value)| {
+        line(member, "outputs", format!("{} = {}", graph.outputs[output].name, value.brief(200)))
+    })?;
+    newly_violated.iter().try_for_each(|property| {
+        writeln!(out, "        {}", paint(BAD, format_args!("✗ breaks \"{}\"", graph.properties[*property].name)))
+    })
+}
+
+fn print_end(out: &mut impl Write, world: &mut World, close: &Close) -> io::Result<()> {
+    out.write_all(if world.steps > 0 { b"\n" } else { b"" })?;
+    for (name, history) in Outputs::of(world).0 {
+        writeln!(out, "{} = {}", paint(BOLD, name), plain(history))?;
+    }
+    writeln!(out, "{} waiting\n", plural(world.waiting(), "message"))?;
+    close.account.lines(world).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    if world.machine.is_some() && close.disagreement.is_none() {
+        writeln!(out, "{} the processes and the lock-step machine agree at every step", paint(GOOD, "✓"))?;
+        if close.denoted == world.steps {
+            writeln!(out, "{} the denotation agrees on the whole run", paint(GOOD, "✓"))?;
+        } else if close.denoted > 0 {
+            let steps = plural(close.denoted, "step");
+            writeln!(out, "{} the denotation agrees on the first {steps} (see --denote-steps)", paint(GOOD, "✓"))?;
+        }
+    }
+    Ok(())
+}

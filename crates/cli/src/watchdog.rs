@@ -1,0 +1,115 @@
+//! Memory, signals and stalled readers.
+//!
+//! A command asks [`reason_to_stop`] between its steps, and gives what it knows. Meanwhile the main thread stands
+//! by, to end the program where a command cannot: within one step, or within one write.
+
+use crate::output::{self, Exit};
+use cap::Cap;
+use std::alloc::System;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Arc, LazyLock, OnceLock};
+use std::time::{Duration, Instant};
+
+#[global_allocator]
+static ALLOCATOR: Cap<System> = Cap::new(System, usize::MAX);
+
+/// What one step may need on top of the limit, before the command next looks.
+const LEEWAY: usize = 512 << 20;
+const POLL: Duration = Duration::from_millis(10);
+/// How long one write may take, once the program is meant to end.
+const STALL: Duration = Duration::from_millis(500);
+
+static MAX_BYTES: AtomicUsize = AtomicUsize::new(usize::MAX);
+static IS_INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static DEADLINE: OnceLock<Instant> = OnceLock::new();
+/// Odd during a write.
+static WRITES: AtomicUsize = AtomicUsize::new(0);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    Interrupted,
+    MemoryLimit,
+}
+
+impl std::fmt::Display for Halt {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Interrupted => out.write_str("stopped on request"),
+            Self::MemoryLimit => write!(out, "stopped at {}", memory_limit()),
+        }
+    }
+}
+
+pub fn memory_limit() -> String {
+    format!("the memory limit of {} MiB (--max-memory)", max_bytes() >> 20)
+}
+
+pub fn allocated() -> usize {
+    ALLOCATOR.allocated()
+}
+
+pub fn max_bytes() -> usize {
+    MAX_BYTES.load(Relaxed)
+}
+
+pub fn limit_memory(bytes: usize) {
+    MAX_BYTES.store(bytes, Relaxed);
+}
+
+/// From here on the first Ctrl-C or SIGTERM is a request to stop. A second ends the program at once.
+pub fn catch_signals() -> std::io::Result<()> {
+    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
+        signal_hook::flag::register_conditional_shutdown(signal, Exit::Inconclusive as i32, IS_INTERRUPTED.clone())?;
+        signal_hook::flag::register(signal, IS_INTERRUPTED.clone())?;
+    }
+    Ok(())
+}
+
+pub fn is_interrupted() -> bool {
+    IS_INTERRUPTED.load(Relaxed)
+}
+
+pub fn reason_to_stop() -> Option<Halt> {
+    if is_interrupted() { Some(Halt::Interrupted) } else { (allocated() > max_bytes()).then_some(Halt::MemoryLimit) }
+}
+
+/// After this long, a reader that has stalled is not waited for.
+pub fn set_deadline(after: Duration) {
+    DEADLINE.get_or_init(|| Instant::now() + after);
+}
+
+pub fn while_writing<T>(write: impl FnOnce() -> T) -> T {
+    WRITES.fetch_add(1, Relaxed);
+    let result = write();
+    WRITES.fetch_add(1, Relaxed);
+    result
+}
+
+/// Waits for the command's exit code, and gives nothing if the command has panicked.
+pub fn stand_by(exits: &Receiver<Exit>) -> Option<Exit> {
+    let (mut writes, mut since) = (0, Instant::now());
+    loop {
+        match exits.recv_timeout(POLL) {
+            Err(RecvTimeoutError::Timeout) => {}
+            ended => return ended.ok(),
+        }
+        if allocated() > max_bytes().saturating_add(LEEWAY) {
+            return Some(give_up(Halt::MemoryLimit.to_string()));
+        }
+        let is_due = is_interrupted() || DEADLINE.get().is_some_and(|deadline| Instant::now() > *deadline);
+        if std::mem::replace(&mut writes, WRITES.load(Relaxed)) != writes || writes.is_multiple_of(2) || !is_due {
+            since = Instant::now();
+        } else if since.elapsed() > STALL {
+            let why = if is_interrupted() { "on request" } else { "at the time limit" };
+            return Some(give_up(format!("stopped {why}, and the rest of the output is dropped, as nothing reads it")));
+        }
+    }
+}
+
+/// The last words may stall too, so they are not waited for long.
+fn give_up(why: String) -> Exit {
+    let (said, heard) = std::sync::mpsc::channel();
+    let _ = std::thread::Builder::new().spawn(move || said.send(output::Stop::Halted(why).report()));
+    heard.recv_timeout(10 * POLL).unwrap_or(Exit::Inconclusive)
+}
