@@ -2,10 +2,13 @@
 
 pub mod fuzzing;
 pub mod limits;
+pub mod plain_search;
 mod random_graph;
+mod random_protocol;
 pub mod workloads;
 
 pub use random_graph::{random_graph, random_interleaving_step};
+pub use random_protocol::random_protocol;
 
 use lockstep_engine::{Step, World};
 use lockstep_lang::{Document, Settings, compile, read_step, read_value};

@@ -43,3 +43,25 @@ pub const RALLY: &str = "process a\nprocess b\ninput go at a = [0]\n\
     let there = go.union(back).assume_ordering().scan(0, |seen, x| ((seen + x) % 7, [(x + 1) % 5])).send(b)\n\
     let back = there.batch().cross_singleton(there.max().snapshot()).map(|(x, _)| x).all_ticks().send(a)\n\
     output last = there.last()\nalways \"in range\" = last < Some(5)\n";
+
+/// Graphs at a process `p` whose state grows with every item of the input `xs`, which has `n`.
+pub const GROWING: [(&str, &str); 8] = [
+    ("a queue", "process q\nlet mail = xs.send(q)"),
+    ("a zip that lags", "tick input never at p = []\nlet late = xs.batch().count().zip(never)"),
+    ("unique", "output n = xs.unique().count()"),
+    ("join", "let pairs = xs.map(|x| (x, x)).into_keyed()\noutput n = pairs.join(pairs).values().count()"),
+    ("a keyed count", "output n = xs.map(|x| (x, x)).into_keyed().count().map(|counts| counts.len())"),
+    (
+        "a keyed count, read in a tick",
+        "output n = xs.map(|x| (x, x)).into_keyed().count().snapshot().map(|c| c.len()).latest(0)",
+    ),
+    (
+        "unique in a loop",
+        "output n = fresh.count()\nlet fresh = xs.union(back).unique()\nlet back = fresh.filter(|x| x < 0).send(p)",
+    ),
+    ("unique between knots", "output n = b.count()\nlet b = a.unique()\nlet a = xs.unique()"),
+];
+
+pub fn growing(rest: &str, n: usize) -> String {
+    format!("process p\ninput xs at p = 0..{n}\n{rest}\n")
+}

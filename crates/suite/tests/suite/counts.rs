@@ -3,7 +3,7 @@
 use lockstep_engine::{Action, Cell, Instruction, Observer, Pace, Step, Workspace, World};
 use lockstep_explore::profile::{Profile, Workload, doubling_exponent};
 use lockstep_lang::gallery;
-use lockstep_suite::workloads::{COLLECTIONS, HOLDERS, RALLY, inserting, wide_tick};
+use lockstep_suite::workloads::{COLLECTIONS, GROWING, HOLDERS, RALLY, growing, inserting, wide_tick};
 use lockstep_suite::{document, document_with, steps};
 
 struct Evaluations(Vec<usize>);
@@ -111,4 +111,29 @@ fn memory_is_flat_with_history_off() {
     };
     play(100);
     assert_eq!(play(50_000).bytes_current, 0);
+}
+
+#[test]
+fn neither_evaluator_copies_a_state_that_grows() {
+    for (name, rest) in GROWING {
+        let bytes = |n: usize| {
+            let (mut world, feed) = (World::new(&document(&growing(rest, n)).graph).unwrap(), steps("p tick: feed xs"));
+            let play = || (0..n).for_each(|_| world.step(&feed[0]).unwrap());
+            let bytes = allocation_counter::measure(play).bytes_total;
+            assert!(world.compare_in_full().holds(), "{name}");
+            bytes
+        };
+        assert!(bytes(5000) <= 12 * bytes(500), "{name}");
+    }
+}
+
+#[test]
+fn a_random_profile_does_not_copy_a_state_that_grows_by_itself() {
+    let graph = document("process p\nlet log = constant(p, 0).tick_scan([], |log, x| (log.push(x), ()))").graph;
+    let bytes = |steps: usize| {
+        let measure =
+            || assert_eq!(Profile::measure(&graph, &Workload::Random { seed: 0, steps }).unwrap().steps, steps);
+        allocation_counter::measure(measure).bytes_total
+    };
+    assert!(bytes(5000) <= 12 * bytes(500));
 }

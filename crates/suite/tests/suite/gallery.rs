@@ -1,6 +1,6 @@
 use crate::search::searched;
 use lockstep_engine::Claim;
-use lockstep_explore::{Options, Verdict};
+use lockstep_explore::Verdict;
 use lockstep_lang::gallery::{EXAMPLES, find};
 use lockstep_lang::{Document, compile};
 use lockstep_suite::{document, document_with, play, settings};
@@ -37,10 +37,10 @@ const CORRECT: [(&str, &str); 9] = [
 ];
 
 fn failing(document: &Document, max_states: usize) -> (Vec<String>, bool) {
-    let report = searched(document, Options { max_states: Some(max_states), ..Options::default() });
-    let answers = document.graph.properties.iter().zip(&report.answers);
+    let report = searched(document, |search| search.max_states(Some(max_states)));
+    let answers = document.graph.properties.iter().zip(&report.conclusions);
     let has_ended =
-        report.failure.is_none() && report.answers.iter().all(|answer| answer.verdict != Verdict::Inconclusive);
+        report.failure.is_none() && report.conclusions.iter().all(|answer| answer.verdict != Verdict::Inconclusive);
     (
         answers
             .filter(|(_, answer)| answer.verdict == Verdict::Fails)

@@ -1,7 +1,7 @@
 use lockstep_engine::experiment::undrained;
-use lockstep_engine::{Timeline, WholeRun, World};
+use lockstep_engine::{Timeline, Value, WholeRun, World};
 use lockstep_lang::{OPERATORS, read_step};
-use lockstep_suite::{document, random_graph, random_interleaving_step};
+use lockstep_suite::{document, random_graph, random_interleaving_step, steps};
 use std::collections::BTreeSet;
 
 #[test]
@@ -63,4 +63,45 @@ fn a_timeline_gives_the_state_of_any_step_also_after_it_is_cut() {
         let waiting = timeline.trace.messages.iter().filter(|message| message.received_by.is_none());
         assert_eq!(waiting.count(), timeline.end().waiting(), "seed {seed}");
     }
+}
+
+#[test]
+fn the_laws_hold_where_cells_are_too_large_for_the_rounds_to_copy() {
+    let mut padded = 0;
+    for (seed, mut rng) in crate::seeds(200) {
+        let text = random_graph(&mut rng, 26, true)
+            .replace(
+                ".scan(0, |s, x| ((2 * s + x) % 3, [s]))",
+                ".scan((0, 0..300), |(s, pad), x| (((2 * s + x) % 3, pad), [s]))",
+            )
+            .replace(
+                ".unique()",
+                ".scan(0..300, |seen, x| if seen.contains([x]) { (seen, []) } else { (seen.push([x]), [x]) })",
+            );
+        let graph = document(&text).graph;
+        let mut world = World::new(&graph).unwrap();
+        for _ in 0..30 {
+            world.step(&random_interleaving_step(&world, &mut rng)).unwrap();
+            assert!(world.compare_in_full().holds(), "seed {seed}: {:?}\n{text}", world.law);
+        }
+        padded += usize::from(text.contains("0..300") && graph.knots.len() > 1);
+    }
+    assert!(padded > 100, "{padded}");
+}
+
+#[test]
+fn a_difference_deep_in_a_large_state_is_found_soon_and_a_new_one_at_once() {
+    let text = "process p\nprocess q\ninput xs at p = 0..30000\nlet mail = xs.send(q)";
+    let (mut world, feed) = (World::new(&document(text).graph).unwrap(), steps("p tick: feed xs").remove(0));
+    steps("p tick: feed xs 20000").iter().for_each(|step| world.step(step).unwrap());
+    let steps_to_notice = |position: usize| {
+        let mut world = world.clone();
+        world.processes[1].inbox[0].pending[position] = Value::Int(-1);
+        let mut at_end = world.clone();
+        at_end.step(&feed).unwrap();
+        assert!(!at_end.compare_in_full().holds());
+        (1..100).find(|_| world.step(&feed).is_ok() && !world.law.holds())
+    };
+    assert_eq!(steps_to_notice(0), Some(1));
+    assert!(steps_to_notice(10_000).is_some_and(|steps| (2..=40).contains(&steps)));
 }
