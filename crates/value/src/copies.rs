@@ -8,13 +8,14 @@
 use crate::Value;
 use std::any::Any;
 use std::collections::BTreeMap;
+use std::panic::RefUnwindSafe;
 use std::sync::{Arc, Weak};
 
 /// A copy of so few elements costs about as much as the update, which is paid for anyway.
 const FEW: usize = 8;
 
 /// Keeps a collection's address from being used again, without being one of its owners.
-type Reservation = Weak<dyn Any + Send + Sync>;
+type Reservation = Weak<dyn Any + Send + Sync + RefUnwindSafe>;
 
 /// Both go by address.
 #[derive(Clone, Default)]
