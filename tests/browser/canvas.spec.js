@@ -60,7 +60,7 @@ test("the lost update is built from an empty page by mouse, and run", async ({ o
   // A singleton outside a tick does not fit, and the refusal has the fix.
   await dragWire(app, app.block("counter"), await middle(selected));
   await choose("cross_singleton with counter");
-  await expect(app.page.locator(".graph .refusal")).toContainText("tick");
+  await expect(app.page.locator(".source .refusal")).toContainText("tick");
   await app.click("Add .snapshot()");
   await then("map");
   await set("map", "|(_, v)| v");

@@ -126,3 +126,32 @@ test("an embedded stepper never touches storage, and opens in the playground at 
   await expect(whole.place).toHaveText("step 2 of 2");
   await expect(whole.editor).toBeVisible();
 });
+
+test("leaving asks only if something could not be saved, and the browser is asked to keep what was", async ({ open }) => {
+  const leave = async (before) => {
+    const [app, asked] = [await open("", { before }), []];
+    app.page.on("dialog", (dialog) => asked.push(dialog.type()) && dialog.accept());
+    await app.feed("clients[0]");
+    const isPersisted = await app.page.evaluate(() => window.isPersisted);
+    await app.page.reload();
+    return [asked, isPersisted];
+  };
+  expect(await leave(() => (navigator.storage.persist = async () => (window.isPersisted = true)))).toEqual([[], true]);
+  expect(await leave(TROUBLES["storage is full"])).toEqual([["beforeunload"], undefined]);
+});
+
+test("a download opens at the same moment, and a second tab follows a new name", async ({ open }) => {
+  const app = await open(linkTo(example("lost-update"), "&step=3"));
+  await app.page.getByLabel("fixed").check();
+  const second = await open(app.page.url(), { context: app.context });
+  await second.click("Files");
+  await expect(second.dialog).toContainText("Safari");
+  await second.dialog.getByLabel("Name").fill("Mine");
+  await second.page.keyboard.press("Enter");
+  await expect(title(app)).toHaveText("Mine");
+
+  const other = await open();
+  await other.upload("mine.flow", Buffer.from(await app.file()));
+  await expect(title(other)).toHaveText("Mine");
+  expect([await other.views(), await other.text()]).toEqual([await app.views(), example("lost-update")]);
+});

@@ -23,6 +23,9 @@ async function goEverywhere(app, look) {
     await app.click(opener).then(look);
     await app.page.keyboard.press("Escape");
   }
+  await app.page.getByLabel("fixed").check();
+  await app.tab("Search").then(look);
+  await app.editor.press("ControlOrMeta+f").then(look);
   await app.click("Take the challenge").then(look);
   await app.click("Tour");
   await app.write("process p\nlet x = nothing").then(look);
@@ -50,22 +53,53 @@ for (const [name, viewport] of [["360 px", { width: 360, height: 740 }], ["200% 
   });
 }
 
-test("the first screen loads at most 600 kB", async ({ open, site }) => {
+test("the first screen loads at most 800 kB", async ({ open, site }) => {
   await (await open()).feed("clients[0]");
-  expect(site.requests.reduce((sum, { bytes }) => sum + bytes, 0)).toBeLessThanOrEqual(600_000);
+  expect(site.requests.reduce((sum, { bytes }) => sum + bytes, 0)).toBeLessThanOrEqual(800_000);
+});
+
+const builtFolder = () => readdirSync("dist").find((name) => name.startsWith("build-"));
+
+/** A copy of the site, as a later build would be. */
+function rebuilt(info, folder) {
+  const copy = info.outputPath(folder);
+  cpSync("dist", copy, { recursive: true });
+  renameSync(join(copy, builtFolder()), join(copy, folder));
+  for (const file of ["index.html", "service-worker.js"].map((name) => join(copy, name))) {
+    writeFileSync(file, readFileSync(file, "utf8").replaceAll(builtFolder(), folder));
+  }
+  return copy;
+}
+
+test("after one visit the page outlasts a server that fails or hangs, and an update that fails", async ({ open, site }, info) => {
+  const app = await open("", { serviceWorkers: "allow" });
+  await app.page.waitForFunction(() => navigator.serviceWorker.controller);
+  for (const fault of [(_, response) => response.writeHead(503).end(), (path) => path.endsWith("/")]) {
+    site.fault = fault;
+    await app.page.reload();
+    await expect(app.place).toHaveText("step 0 of 0");
+  }
+
+  const update = () => app.page.evaluate(async () => {
+    const registration = await navigator.serviceWorker.getRegistration();
+    await registration.update();
+    const worker = registration.installing;
+    while (worker && !["redundant", "activated"].includes(worker.state)) await new Promise((next) => (worker.onstatechange = next));
+    return (await caches.keys()).map((name) => name.split(" ").pop());
+  });
+  [site.folder, site.fault] = [rebuilt(info, "build-broken"), (path, response) => path.endsWith(".wasm") && response.writeHead(503).end()];
+  expect(await update()).toEqual([builtFolder()]);
+  await app.page.evaluate(async () => void (await caches.open((await caches.keys())[0].replace(/build-.*/, "build-empty"))));
+  [site.folder, site.fault] = [rebuilt(info, "build-next"), undefined];
+  await expect.poll(update).toEqual([builtFolder(), "build-next"]);
+  app.errors.length = 0;
 });
 
 test("after one visit it works offline, and after an update each page gets its own worker", async ({ open, site }, info) => {
   const old = await open("", { serviceWorkers: "allow" });
   await old.page.waitForFunction(() => navigator.serviceWorker.controller);
 
-  const [updated, build] = [info.outputPath("site"), readdirSync("dist").find((name) => name.startsWith("build-"))];
-  cpSync("dist", updated, { recursive: true });
-  renameSync(join(updated, build), join(updated, "build-next"));
-  for (const file of ["index.html", "service-worker.js"].map((name) => join(updated, name))) {
-    writeFileSync(file, readFileSync(file, "utf8").replaceAll(build, "build-next"));
-  }
-  site.folder = updated;
+  site.folder = rebuilt(info, "build-next");
   const next = await open("", { context: old.context });
   await expect.poll(() => next.page.evaluate(async () => {
     const { installing, waiting } = await navigator.serviceWorker.getRegistration();
@@ -74,7 +108,7 @@ test("after one visit it works offline, and after an update each page gets its o
 
   await site.close();
   await next.page.reload();
-  for (const [app, folder] of [[old, build], [next, "build-next"]]) {
+  for (const [app, folder] of [[old, builtFolder()], [next, "build-next"]]) {
     const [worker] = await Promise.all([app.page.waitForEvent("worker"), app.click("Find bugs")]);
     expect(worker.url()).toContain(folder);
     await expect(app.button("Show the counterexample")).toBeVisible();

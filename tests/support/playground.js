@@ -24,14 +24,15 @@ export class Playground {
   }
 
   button = (name, within = this.page) => within.getByRole("button", { name, exact: true });
-  click = (name, within) => this.button(name, within).first().click();
+  /** A key between two clicks on one spot makes them two clicks, as a user's pause would. */
+  click = (name, within) => this.page.keyboard.press("Shift").then(() => this.button(name, within).first().click());
   card = (name) => this.page.getByRole("group", { name, exact: true });
   line = (member, name) => this.card(member).locator(".line", { has: this.page.getByText(name, { exact: true }) });
   output = (member, name) => this.line(member, name).filter({ hasText: /^output/ }).locator(".content > code:not(.change), ins");
   block = (title) => this.page.locator(`.block[aria-label^="${title},"]`);
   tab = (name) => this.page.getByRole("tab", { name }).click();
   tick = (member) => this.click("Tick", this.card(member));
-  feed = (member) => this.card(member).getByRole("button", { name: /^Feed/ }).first().click();
+  feed = (member) => this.page.keyboard.press("Shift").then(() => this.card(member).getByRole("button", { name: /^Feed/ }).first().click());
   views = () => Promise.all([".cards", ".tables", ".properties"].map((pane) => this.page.locator(pane).innerText()));
 
   async loadRun(name, toTheEnd = true) {
@@ -50,7 +51,24 @@ export class Playground {
     return readFileSync(await file.path(), "utf8");
   }
 
-  text = () => this.download(() => this.page.keyboard.press("ControlOrMeta+s"));
+  file = () => this.download(() => this.page.keyboard.press("ControlOrMeta+s"));
+  text = async () => (await this.file()).split("\n// Opened in Lockstep")[0];
+
+  /** Two clicks 120 ms apart, without moving. `counts` are what the browser calls them: a touch screen says 1 and 1. */
+  async doubleClick(target, counts = [1, 2]) {
+    await target.scrollIntoViewIfNeeded();
+    await this.page.keyboard.press("Shift");
+    const { x, y, width, height } = await target.boundingBox();
+    await this.page.mouse.move(x + width / 2, y + height / 2);
+    const screen = await this.page.context().newCDPSession(this.page);
+    const began = Date.now() / 1000;
+    for (const [index, clickCount] of counts.entries()) {
+      // The events have their own times, so that a slow machine makes no two clicks of them.
+      const click = { x: x + width / 2, y: y + height / 2, button: "left", clickCount, timestamp: began + index * 0.12 };
+      for (const type of ["mousePressed", "mouseReleased"]) await screen.send("Input.dispatchMouseEvent", { type, ...click });
+      await this.page.waitForTimeout(120);
+    }
+  }
 
   async share() {
     await this.click("Share");

@@ -6,12 +6,13 @@ import { extname, join, normalize } from "node:path";
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
 const SUB_PATH = "/some/sub/path/";
 
-/** A plain file server for the built site, under a sub-path. `site.folder` may be changed while it runs. */
+/** A plain file server for the built site, under a sub-path. `site.folder` may be changed while it runs, and `site.fault` may take over a response. */
 export async function serve(folder = "dist") {
   const packed = new Map();
   const site = { folder, requests: [] };
   const server = createServer(async (request, response) => {
     const path = normalize(new URL(request.url, "http://host").pathname);
+    if (site.fault?.(path, response)) return;
     const file = join(site.folder, path.slice(SUB_PATH.length) || "index.html");
     const bytes = path.startsWith(SUB_PATH) ? await readFile(file).catch(() => null) : null;
     if (!bytes) return response.writeHead(404).end();

@@ -1,6 +1,9 @@
 /** What the wasm answers about the text: `crates/web/src/assistant.rs`. */
 export interface Assistant {
   changed(text: string): void;
+  undo(): void;
+  redo(): void;
+  download(): void;
   complete(text: string, from: number, to: number): { label: string; apply: string; detail: string; info: string }[];
   describe(position: number): string[] | undefined;
   definition(position: number): Range | undefined;

@@ -1,10 +1,13 @@
-import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } from "@codemirror/commands";
-import { bracketMatching, indentUnit } from "@codemirror/language";
+import { defaultKeymap } from "@codemirror/commands";
+import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, nextDiagnostic, setDiagnostics } from "@codemirror/lint";
-import { Compartment, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import { search, searchKeymap } from "@codemirror/search";
+import { type Extension, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, type Tooltip, hoverTooltip, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import type { Assistant } from "./assistant";
+import { completion } from "./completion";
 import { element } from "./dom";
+import { indentation } from "./indentation";
 import { syntax } from "./syntax";
 
 /** A longer text is compiled when the typing pauses, and not on every key. */
@@ -17,29 +20,36 @@ const lit = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
-/** The text and its undo history. Edits on the canvas come through here too, so there is one history. */
+/** The text. It has no history of its own, as the page has one for everything. */
 export class Editor {
-  private readonly view = new EditorView();
-  private readonly completing = new Compartment();
-  private completion?: Extension;
+  private view = new EditorView();
   private assistant?: Assistant;
   private pending?: number;
 
   attach(parent: HTMLElement | null, assistant: Assistant): void {
     this.assistant = assistant;
     parent?.append(this.view.dom);
+    // Whatever else the user does must find the text as it is.
+    for (const name of ["pointerdown", "hashchange", "beforeunload", "pagehide", "visibilitychange"]) addEventListener(name, () => this.flush(), { capture: true });
+    addEventListener("keydown", (key) => (key.ctrlKey || key.metaKey || key.key === "Tab") && this.flush(), { capture: true });
   }
 
   text(): string {
     return this.view.state.doc.toString();
   }
 
+  /** A new view, so that nothing which the old one has put off can reach the new text. */
   reset(doc: string): void {
     clearTimeout(this.pending);
-    this.view.setState(EditorState.create({ doc, extensions: this.extensions() }));
+    this.pending = undefined;
+    const [old, hadFocus] = [this.view, this.view.hasFocus];
+    this.view = new EditorView({ doc, extensions: this.extensions() });
+    old.dom.replaceWith(this.view.dom);
+    old.destroy();
+    if (hadFocus) this.view.focus();
   }
 
-  /** Replaces only the stretch that differs, so that the cursor and the scroll position stay. */
+  /** Replaces only the stretch that differs, so that the scroll position stays. A cursor goes to the change. */
   replace(text: string): void {
     const old = this.text();
     const most = Math.min(old.length, text.length);
@@ -47,7 +57,8 @@ export class Editor {
     while (head < most && old[head] === text[head]) head++;
     while (tail < most - head && old[old.length - 1 - tail] === text[text.length - 1 - tail]) tail++;
     const changes = { from: head, to: old.length - tail, insert: text.slice(head, text.length - tail) };
-    this.view.dispatch({ changes, annotations: isolateHistory.of("full"), userEvent: "canvas" });
+    const cursor = this.view.hasFocus ? { selection: { anchor: text.length - tail }, scrollIntoView: true } : {};
+    this.view.dispatch({ changes, userEvent: "page", ...cursor });
   }
 
   showDiagnostics(diagnostics: Diagnostic[]): void {
@@ -59,14 +70,7 @@ export class Editor {
     if (to > this.view.state.doc.length) return;
     this.view.dispatch({ selection: { anchor: from, head: to }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
     this.view.focus();
-  }
-
-  undo(): void {
-    undo(this.view);
-  }
-
-  redo(): void {
-    redo(this.view);
+    this.view.dom.scrollIntoView({ block: "nearest" });
   }
 
   nodeAt(pointer: MouseEvent): number | undefined {
@@ -82,15 +86,16 @@ export class Editor {
   }
 
   private report(): void {
-    const tell = (): void => this.assistant?.changed(this.text());
     clearTimeout(this.pending);
-    if (this.view.state.doc.length > LONG_TEXT) this.pending = setTimeout(tell, 200);
-    else queueMicrotask(tell);
+    this.pending = setTimeout(() => this.flush(), 200);
+    if (this.view.state.doc.length <= LONG_TEXT) queueMicrotask(() => this.flush());
   }
 
-  private async addCompletion(): Promise<void> {
-    const { completion } = await import("./completion");
-    if (this.assistant) this.view.dispatch({ effects: this.completing.reconfigure((this.completion ??= completion(this.assistant))) });
+  private flush(): void {
+    if (this.pending === undefined) return;
+    clearTimeout(this.pending);
+    this.pending = undefined;
+    this.assistant?.changed(this.text());
   }
 
   private describe(pos: number): Tooltip | null {
@@ -110,28 +115,27 @@ export class Editor {
     return [
       syntax,
       lit,
-      history(),
       lineNumbers(),
       bracketMatching(),
-      indentUnit.of("    "),
+      indentation,
+      search({ top: true }),
       placeholder("process p"),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "The graph as text", tabindex: "0" }),
       EditorView.clipboardInputFilter.of((text) => text.replace(/^\uFEFF/, "")),
-      this.completing.of([]),
+      completion((text, from, to) => this.assistant?.complete(text, from, to) ?? []),
       hoverTooltip((_, position) => this.describe(position)),
       keymap.of([
         { key: "F12", run: (view) => this.goToDefinition(view.state.selection.main.head) },
         { key: "F8", run: nextDiagnostic },
+        ...searchKeymap,
         ...defaultKeymap,
-        ...historyKeymap,
       ]),
       EditorView.domEventHandlers({
-        focus: () => void this.addCompletion(),
         mousedown: (click, view) => (click.ctrlKey || click.metaKey) && this.goToDefinition(view.posAtCoords(click)),
       }),
       EditorView.updateListener.of(({ transactions }) => {
-        if (transactions.some((change) => change.docChanged && !change.isUserEvent("canvas"))) this.report();
+        if (transactions.some((change) => change.docChanged && !change.isUserEvent("page"))) this.report();
       }),
     ];
   }

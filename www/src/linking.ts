@@ -36,8 +36,16 @@ function bringIntoPane(part: Element | null | undefined): void {
   }
 }
 
+/** On a page that is taller than its window, scrolls to a pane that is not wholly in view. */
+export function bringIntoView(selector: string): void {
+  const pane = document.querySelector(selector);
+  const { top, bottom } = pane?.getBoundingClientRect() ?? { top: 0, bottom: 0 };
+  if (top < 0 || bottom > innerHeight) pane?.scrollIntoView({ block: "start" });
+}
+
 export function showStep(): void {
-  bringIntoPane(document.querySelector(".card.ran:focus-within") ?? document.querySelector(".card.ran"));
+  const cards = [".card.ran:focus-within", ".card.ran", ".card:has(.suggested)"].map((card) => document.querySelector(card));
+  bringIntoPane(cards.find((card) => card !== null));
   bringIntoPane(document.querySelector(".tables .active")?.closest(".section"));
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const flights = [...document.querySelectorAll<HTMLElement>(".message[data-from]")].slice(0, 24).map((chip) => {

@@ -1,9 +1,12 @@
 // Starts the wasm, and gives it what only JavaScript can do: `crates/web/src/host.rs` has the other side.
 import type { Assistant } from "./assistant";
+import { guardDoubleClicks } from "./clicks";
 import { showCrash } from "./crash";
-import { download, focus } from "./dom";
+import { download } from "./dom";
 import { Editor } from "./editor";
-import { linkHovering, showStep } from "./linking";
+import { focus, keepFocus, watchFocus } from "./focus";
+import { bindKeys } from "./keys";
+import { bringIntoView, linkHovering, showStep } from "./linking";
 import start from "./page.js";
 import { restoreTheme, switchTheme } from "./theme";
 
@@ -14,13 +17,18 @@ const lockstepHost = {
   attach(assistant: Assistant): void {
     editor.attach(document.getElementById("editor"), assistant);
     linkHovering(editor);
+    bindKeys(assistant);
   },
   resetText: (text: string): void => editor.reset(text),
   replaceText: (text: string): void => editor.replace(text),
   showDiagnostics: editor.showDiagnostics.bind(editor),
   reveal: (from: number, to: number): number => requestAnimationFrame(() => editor.reveal(from, to)),
-  undo: (): void => editor.undo(),
-  redo: (): void => editor.redo(),
+  persist(): void {
+    // The browser may say no, and has no such thing outside a secure context. Files tells the user what that means.
+    Promise.resolve()
+      .then(() => navigator.storage.persist())
+      .catch(() => undefined);
+  },
   copy(text: string, done: (isCopied: boolean) => void): void {
     // Outside a secure context there is no clipboard at all, which is one more way to be refused.
     Promise.resolve()
@@ -35,17 +43,22 @@ const lockstepHost = {
       .then(() => navigator.serviceWorker.register("service-worker.js"))
       .catch(() => undefined);
   },
+  bringIntoView,
   crash,
   download,
   focus,
+  keepFocus,
   showStep,
   switchTheme,
 };
 Object.assign(globalThis, { lockstepHost });
+guardDoubleClicks();
+watchFocus();
 
 // Running out of memory or stack traps without a panic.
 const crashOnTrap = (error: unknown): void => {
-  if (error instanceof WebAssembly.RuntimeError || error instanceof RangeError) crash(String(error));
+  const isOverflow = error instanceof Error && /call stack|too much recursion/i.test(error.message);
+  if (error instanceof WebAssembly.RuntimeError || isOverflow) crash(String(error));
 };
 addEventListener("error", (event) => crashOnTrap(event.error));
 addEventListener("unhandledrejection", (event) => crashOnTrap(event.reason));

@@ -12,6 +12,8 @@ use serde_json::json;
 use std::cell::Cell;
 use std::io::{self, Write};
 
+const FEW_STEPS: usize = 64;
+
 #[derive(clap::Args)]
 pub struct Args {
     file: String,
@@ -36,6 +38,10 @@ fn scale(text: &str) -> Result<(Name, Vec<usize>), &'static str> {
 }
 
 impl Args {
+    fn random_steps(&self) -> usize {
+        self.random.unwrap_or(1000) as usize
+    }
+
     fn measure(
         &self,
         source: &Source,
@@ -48,9 +54,8 @@ impl Args {
             source.compile_for_run(self.run.as_deref(), settings)?
         };
         let steps: Option<Vec<_>> = run.as_ref().map(|run| run.steps.iter().map(|saved| saved.step.clone()).collect());
-        let workload = steps
-            .as_deref()
-            .map_or(Workload::Random { seed: self.seed, steps: self.random.unwrap_or(1000) as usize }, Workload::Steps);
+        let workload =
+            steps.as_deref().map_or(Workload::Random { seed: self.seed, steps: self.random_steps() }, Workload::Steps);
         let may_go_on = || {
             halt.set(watchdog::reason_to_stop());
             halt.get().is_none()
@@ -68,9 +73,15 @@ impl Args {
         for (name, value) in self.scale.iter().flat_map(|(name, values)| values.iter().map(move |value| (name, *value)))
         {
             let settings = [&common.set[..], &[(name.clone(), Value::count(value))]].concat();
-            let (_, profile) = last.insert(self.measure(&source, &settings, &halt)?);
+            let (document, profile) = last.insert(self.measure(&source, &settings, &halt)?);
+            let is_random = self.random.is_some() || document.runs.is_empty();
+            let is_cut = is_random && profile.steps == self.random_steps();
             if halt.get().is_some() {
                 break;
+            }
+            if is_cut {
+                let steps = plural(profile.steps, "step");
+                output::warning_line(format_args!("at {name} = {value} the run was cut off after {steps} (--random)"));
             }
             scaled.push((value, profile.cost()));
         }
@@ -79,6 +90,11 @@ impl Args {
             output::warning_line(format_args!("{halt}, after {}", plural(profile.steps, "step")));
         }
         let (against, points) = self.scale.as_ref().map_or(("steps", &profile.growth), |(name, _)| (name, &scaled));
+        if self.scale.is_none() && profile.steps < FEW_STEPS {
+            output::warning_line(format_args!(
+                "under {FEW_STEPS} steps the exponent says little of how the cost grows"
+            ));
+        }
         let label = |node: usize| &document.graph.nodes[node].label;
         for node in (0..profile.nodes.len()).filter(|node| profile.nodes[*node].keeps_growing) {
             output::warning_line(format_args!(

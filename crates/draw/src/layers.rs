@@ -52,7 +52,7 @@ impl Layers {
                     }
                 };
                 let mut wishes: Vec<_> = row.iter().map(|index| (wish(index) as i32, *index)).collect();
-                lockstep_value::sort_by_key(&mut wishes, |wish| wish.0);
+                wishes.sort_by_key(|wish| wish.0);
                 row.iter_mut().zip(wishes).for_each(|(index, wish)| *index = wish.1);
                 // A pull to the middle keeps separate chains from drifting apart.
                 self.pack(

@@ -81,7 +81,7 @@ fn rows<'a>(blocks: &[Block], lanes: usize, downward: impl Iterator<Item = &'a E
     blocks.iter().for_each(|block| sizes[block.location] += 1);
     let room = |block: usize| (sizes[blocks[block].location] / 3).isqrt().max(if lanes == 1 { 3 } else { 2 });
     let mut order: Vec<_> = (0..blocks.len()).collect();
-    lockstep_value::sort_by_key(&mut order, |block| blocks[*block].order);
+    order.sort_by_key(|block| blocks[*block].order);
 
     let (mut rows, mut filled) = (vec![0; blocks.len()], sizes.iter().map(|size| vec![0; *size]).collect::<Vec<_>>());
     for &block in &order {

@@ -21,7 +21,7 @@ impl Gutters {
     pub fn new(blocks: &[Block], edges: &[Edge], goes_round: impl Fn(usize) -> bool, lanes: usize) -> Self {
         let ends = |index: usize| (&blocks[edges[index].from], &blocks[edges[index].to]);
         let mut routed: Vec<_> = (0..edges.len()).filter(|index| goes_round(*index)).collect();
-        lockstep_value::sort_by_key(&mut routed, |index| ends(*index).0.y.min(ends(*index).1.y));
+        routed.sort_by_key(|index| ends(*index).0.y.min(ends(*index).1.y));
         let (mut places, mut busy_until) = (vec![None; edges.len()], vec![Vec::<i32>::new(); lanes + 1]);
         for index in routed {
             let (from, to) = ends(index);

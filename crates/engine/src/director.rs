@@ -132,7 +132,7 @@ impl Director {
             for clause in &step.clauses {
                 self.add_clause(graph, &processes[member], step.who == Who::Everyone, clause, &mut planned)?;
             }
-            lockstep_value::sort_by_key(&mut planned.feeds, |(input, _)| *input);
+            planned.feeds.sort_by_key(|(input, _)| *input);
             for &(channel, count) in &planned.takes {
                 let waiting = processes[member].inbox[channel].pending.len();
                 if count > waiting {

@@ -150,7 +150,7 @@ impl Graph {
         let forward =
             parts.nodes.iter().enumerate().flat_map(|(id, node)| node.inputs.iter().filter(move |at| **at >= id));
         let mut knots: Vec<_> = forward.copied().collect();
-        lockstep_value::sort_by(&mut knots, usize::cmp);
+        knots.sort();
         knots.dedup();
 
         let mut names = HashMap::<Name, [Option<usize>; 4]>::default();

@@ -66,7 +66,7 @@ fn order(node: &Node, a: &Value, b: &Value) -> Ordering {
 }
 
 fn arrange(node: &Node, mut items: Vec<Value>) -> Value {
-    lockstep_value::sort_by(&mut items, |a, b| order(node, a, b));
+    items.sort_by(|a, b| order(node, a, b));
     if !node.grade.exactly_once {
         items.dedup();
     }

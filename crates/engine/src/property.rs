@@ -60,7 +60,7 @@ impl Blueprint {
     /// The outputs that any property names, in order.
     pub fn judged_outputs(&self) -> Vec<usize> {
         let mut outputs: Vec<_> = self.properties.iter().flat_map(|property| &property.outputs).copied().collect();
-        lockstep_value::sort_by(&mut outputs, usize::cmp);
+        outputs.sort();
         outputs.dedup();
         outputs
     }

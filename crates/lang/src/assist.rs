@@ -4,7 +4,7 @@ use crate::ast::Item;
 use crate::operators::Argument;
 use crate::parse::KEYWORDS;
 use crate::token::{Lexeme, Token, lex};
-use crate::{Document, OPERATORS, Operator, compile, library};
+use crate::{Document, OPERATORS, Operator, compile, library, variables};
 use lockstep_engine::{Kind, NodeId};
 use lockstep_value::{Method, Span};
 
@@ -78,6 +78,14 @@ impl Document {
 
     /// What could follow `text[..start]` in place of the word that ends at `end`. `self` is the last good document.
     pub fn completions(&self, text: &str, start: usize, end: usize) -> Vec<Completion> {
+        let mut found = self.candidates(text, start, end);
+        if text[end..].starts_with('(') {
+            found.iter_mut().for_each(|completion| completion.apply.clone_from(&completion.label));
+        }
+        found
+    }
+
+    fn candidates(&self, text: &str, start: usize, end: usize) -> Vec<Completion> {
         let mut tokens: Vec<_> = lex(&text[..start], 0).collect();
         let is_inside = |last: &Lexeme| {
             last.span.end as usize == start && (last.text.starts_with("//") || last.token == Token::Invalid)
@@ -114,7 +122,9 @@ impl Document {
         };
         let only_locations = last.text == "at"
             || matches!(&tokens[..], [.., name, open] if open.text == "(" && Operator::named(name.text).any(wants_location));
-        self.declared()
+        let variables = variables::in_scope(&tokens).into_iter().map(|name| plain(name, "variable"));
+        variables
+            .chain(self.declared())
             .chain(sources)
             .chain(keywords)
             .filter(|found| !only_locations || ["process", "cluster"].contains(&&*found.detail))

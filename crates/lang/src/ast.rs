@@ -61,6 +61,8 @@ pub enum Item {
     },
     Challenge {
         goal: String,
+        /// The name of the property to break, and its place.
+        target: Option<(String, Span)>,
         settings: Vec<(Ident, Expr)>,
     },
     Hint(String),

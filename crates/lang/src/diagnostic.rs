@@ -36,6 +36,11 @@ impl Diagnostic {
         all.iter().find(|found| found.is_error).map_or(String::new(), |error| error.message.clone())
     }
 
+    /// The message with its help.
+    pub(crate) fn in_one_line(&self) -> String {
+        self.help.as_ref().map_or(self.message.clone(), |help| format!("{}: {help}", self.message))
+    }
+
     pub fn of_fault(fault: &Fault, around: Span) -> Self {
         Self::error(fault.span.unwrap_or(around), &fault.message)
     }

@@ -1,8 +1,8 @@
 //! What a text compiles to.
 
-use crate::ast::Statement;
+use crate::ast::{Item, Statement};
 use crate::{Diagnostic, Operator};
-use lockstep_engine::{Graph, NodeId, Step};
+use lockstep_engine::{Claim, Graph, NodeId, Step};
 use lockstep_value::{Name, Span, Value};
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -105,6 +105,20 @@ pub struct Call {
 impl Document {
     pub fn run(&self, name: &str) -> Option<&Run> {
         self.runs.iter().find(|run| run.name == name)
+    }
+
+    /// The properties whose breaking solves the challenge: the one that it names, or else any `always` or `finally`.
+    pub fn challenge_targets(&self) -> Vec<usize> {
+        let target = self.statements.iter().find_map(|statement| match &statement.kind {
+            Item::Challenge { target, .. } => Some(target),
+            _ => None,
+        });
+        let counts = |index: &usize| {
+            let property = &self.graph.properties[*index];
+            matches!(property.claim, Claim::Always | Claim::Finally)
+                && target.is_some_and(|target| target.as_ref().is_none_or(|(name, _)| *name == property.name))
+        };
+        (0..self.graph.properties.len()).filter(counts).collect()
     }
 
     /// The settings that it was compiled with.

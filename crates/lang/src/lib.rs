@@ -33,6 +33,7 @@ mod parse;
 mod settings;
 pub mod source;
 mod token;
+mod variables;
 
 pub use assist::Completion;
 pub use compile::{MAX_COPIES, MAX_MEMBERS, MAX_NODES, compile, read_step, read_value};

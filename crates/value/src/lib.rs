@@ -10,8 +10,8 @@ mod methods;
 mod operators;
 mod pattern;
 mod print;
+mod released;
 mod shared;
-mod sorting;
 mod update;
 mod value;
 
@@ -20,6 +20,7 @@ pub use eval::Eval;
 pub use fault::{Fault, Outcome, Span};
 pub use methods::Method;
 pub use print::{abridged, plural};
+#[allow(deprecated)]
+pub use released::{sort_by, sort_by_key};
 pub use shared::Shared;
-pub use sorting::{sort_by, sort_by_key};
 pub use value::{Items, Name, Record, Tag, Value};

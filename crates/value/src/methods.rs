@@ -164,7 +164,7 @@ impl Eval {
             _ => {
                 let mut items: Items = elements.collect();
                 if method == Sort {
-                    crate::sort_by(&mut items, Value::cmp);
+                    items.sort();
                 }
                 items
             }

@@ -74,7 +74,12 @@ impl Value {
             (Self::Record(record), Key::Field(name)) => record.position(name).map(|at| &record.values[at]),
             _ => None,
         };
-        found.ok_or_else(|| Fault::new(format!("there is no field `{key}` in {}: {}", self.kind(), self.brief(80))))
+        found.ok_or_else(|| match (self, key) {
+            (Self::Int(whole), Key::Position(_)) => {
+                Fault::new(format!("numbers are whole, so `{whole}.{key}` is not one: count in smaller units"))
+            }
+            _ => Fault::new(format!("there is no field `{key}` in {}: {}", self.kind(), self.brief(80))),
+        })
     }
 
     /// Moves out the value at `path`, leaving a unit. Gives nothing if something on the way is shared or missing.

@@ -116,7 +116,7 @@ impl Value {
     /// Of two fields with one name, the later counts.
     pub fn record(mut fields: Vec<(Name, Self)>) -> Self {
         fields.reverse();
-        crate::sort_by(&mut fields, |a, b| a.0.cmp(&b.0));
+        fields.sort_by(|a, b| a.0.cmp(&b.0));
         fields.dedup_by(|a, b| a.0 == b.0);
         let (names, values): (Vec<_>, _) = fields.into_iter().unzip();
         Self::sorted_record(names.into(), values)

@@ -1,7 +1,7 @@
 //! Other ways that the run could have gone: switching between them, changing them and comparing them.
 
 use crate::Session;
-use lockstep_engine::{Clause, Step, StepError, Who, World};
+use lockstep_engine::Step;
 use lockstep_lang::{Settings, compile};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,56 +82,10 @@ impl Session {
 
     /// Makes step `from` be step `to`, with each step taking the very messages that it took before.
     pub fn move_step(&mut self, from: usize, to: usize) -> Result<(), String> {
-        let (first, last) = (from.min(to), from.max(to));
-        let mut order: Vec<_> = (first..=last).collect();
-        if from < to {
-            order.rotate_left(1)
-        } else {
-            order.rotate_right(1)
-        }
-        let (steps, mut world) =
-            (order.iter().map(|step| self.spelt_out(*step)).collect::<Vec<_>>(), self.timeline.world_at(first - 1));
-        for step in &steps {
-            world.step(step).map_err(|error| self.explain(&world, &error))?;
-        }
-        self.branches[self.current].steps.splice(first - 1..last, steps);
+        let (first, steps) = (from.min(to), self.moved(from, to)?);
+        self.branches[self.current].steps.splice(first - 1..from.max(to), steps.into_iter().map(|(_, step)| step));
         self.switch_to(self.current, to);
         Ok(())
-    }
-
-    /// A step with `take all` replaced by what that took.
-    fn spelt_out(&self, number: usize) -> Step {
-        let (mut step, trace) = (self.timeline.steps()[number - 1].clone(), &self.timeline.trace);
-        if step.who != Who::Everyone && step.clauses.contains(&Clause::TakeAll) {
-            let event = &trace.events[trace.events_of(number..number + 1).start];
-            let channels: Vec<_> = event.received.iter().map(|message| trace.messages[*message].channel).collect();
-            step.clauses.retain(|clause| !matches!(clause, Clause::TakeAll | Clause::Take { .. }));
-            step.clauses.splice(
-                0..0,
-                channels
-                    .chunk_by(|a, b| a == b)
-                    .map(|same| Clause::take(&self.document.graph, event.member, same[0], same.len())),
-            );
-        }
-        step
-    }
-
-    fn explain(&self, world: &World, error: &StepError) -> String {
-        let (graph, trace) = (&world.graph, &self.timeline.trace);
-        let unsent = if let StepError::Impossible(why) = error { why.unsent } else { None };
-        let named = unsent.and_then(|(member, channel)| {
-            let queue = &world.processes[member].inbox[channel];
-            let message =
-                &trace.messages[*trace.on_channel(member, channel).get(queue.delivered + queue.pending.len())?];
-            let (sending, value, queue) =
-                (&trace.events[message.sent_by], message.value.brief(60), graph.channel_name(member, channel));
-            let (receiver, sender) = (&graph.members[member].name, &graph.members[sending.member].name);
-            Some(format!(
-                "{receiver} would receive {value} on `{queue}` before {sender} has sent it, which is step {} now",
-                sending.step
-            ))
-        });
-        named.unwrap_or_else(|| self.refusal(error).message)
     }
 }
 

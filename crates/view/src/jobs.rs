@@ -79,16 +79,35 @@ pub enum Response {
     Ready,
     Progress(Box<SearchReport>),
     Searched(Box<SearchReport>),
-    /// The last profile, and the cost against the steps or the parameter.
-    Profiled(Profile, Vec<(usize, usize)>),
+    Profiled(Box<Measurement>),
     /// The steps checked, which are fewer than all if memory ran short, and where the denotation differs.
     Denoted(usize, Option<String>),
     Charted(Option<Chart>),
-    /// For each branch, each output's history.
-    Ended(Vec<Vec<String>>),
+    /// For each branch.
+    Ended(Vec<End>),
     /// The run that a recording induces, and how it compared.
     Replayed(Request, String),
     Failed(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Measurement {
+    pub profile: Profile,
+    /// The cost against the steps or the parameter.
+    pub points: Vec<(usize, usize)>,
+    /// The values of the parameter at which the run was cut off before it ended.
+    pub cut: Vec<usize>,
+}
+
+/// Where a branch gets to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct End {
+    /// How many of its steps apply.
+    pub steps: usize,
+    /// Each output's history.
+    pub outputs: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -191,16 +210,16 @@ impl Request {
                         .map_err(|(index, error)| format!("step {}: {}", index + 1, error.describe(&document.graph)))
                 };
                 let profile = measure(&document)?;
-                let point = |name: &str, size: usize| {
-                    Ok((size, measure(&self.compile(vec![(name.into(), Value::count(size))])?)?.cost()))
-                };
-                let points = match scale {
-                    Some((name, sizes)) => {
-                        sizes.iter().map(|size| point(name, *size)).collect::<Result<_, String>>()?
+                let mut measurement = Measurement { points: profile.growth.clone(), cut: Vec::new(), profile };
+                if let Some((name, sizes)) = scale {
+                    measurement.points.clear();
+                    for size in sizes {
+                        let scaled = measure(&self.compile(vec![(name.as_str().into(), Value::count(*size))])?)?;
+                        measurement.points.push((*size, scaled.cost()));
+                        measurement.cut.extend((*random == Some(scaled.steps)).then_some(*size));
                     }
-                    None => profile.growth.clone(),
-                };
-                Ok(Response::Profiled(profile, points))
+                }
+                Ok(Response::Profiled(measurement.into()))
             }
             Job::Chart(moves) => Ok(Response::Charted(Chart::new(&document, *moves, &steps))),
             Job::Replay(bytes) => replay(bytes),
@@ -242,10 +261,11 @@ fn compiled(text: &str, settings: &Settings) -> Result<Document, String> {
 }
 
 /// As far as the branch still applies.
-fn end_of(text: &str, branch: &SavedBranch) -> Result<Vec<String>, String> {
+fn end_of(text: &str, branch: &SavedBranch) -> Result<End, String> {
     let graph = compiled(text, &read_settings(&branch.settings)?)?.graph;
     let mut timeline = Timeline::abridged(&graph).map_err(|failure| failure.fault.message)?;
     let _ = read_steps(&branch.steps)?.into_iter().try_for_each(|step| timeline.push(step));
     let mut end = timeline.end().clone();
-    Ok((0..graph.outputs.len()).map(|output| end.history(output).brief(MAX_COMPARED)).collect())
+    let outputs = (0..graph.outputs.len()).map(|output| end.history(output).brief(MAX_COMPARED)).collect();
+    Ok(End { steps: end.steps, outputs })
 }

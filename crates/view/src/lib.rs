@@ -3,8 +3,11 @@
 mod branches;
 pub mod cards;
 pub mod jobs;
+#[doc(hidden)]
+pub mod page;
 mod pick;
 mod released;
+mod reorder;
 pub mod saved;
 mod session;
 pub mod summary;

@@ -99,10 +99,10 @@ impl Request {
                 Response::Ready => Reply::Ready,
                 Response::Progress(report) => Reply::Progress(Summary::of(*report).into()),
                 Response::Searched(report) => Reply::Searched(Summary::of(*report).into()),
-                Response::Profiled(profile, points) => Reply::Profiled(profile, points),
+                Response::Profiled(measured) => Reply::Profiled(measured.profile, measured.points),
                 Response::Denoted(steps, mismatch) => Reply::Denoted(steps, mismatch),
                 Response::Charted(chart) => Reply::Charted(chart),
-                Response::Ended(ends) => Reply::Ended(ends),
+                Response::Ended(ends) => Reply::Ended(ends.into_iter().map(|end| end.outputs).collect()),
                 Response::Replayed(run, verdict) => Reply::Replayed(run, verdict),
                 Response::Failed(why) => Reply::Failed(why),
             })

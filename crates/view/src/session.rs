@@ -3,7 +3,7 @@
 use crate::{Branch, Moment};
 use lockstep_engine::{Step, StepError, Timeline, World};
 use lockstep_lang::edit::appended;
-use lockstep_lang::{Diagnostic, Document, Link, Settings, compile};
+use lockstep_lang::{Diagnostic, Document, Link, Run, Settings, compile, write_run};
 use std::rc::Rc;
 use std::time::Duration;
 use web_time::Instant;
@@ -31,12 +31,14 @@ pub struct Session {
     pub moment: Moment,
     /// The step to show once the replay has got there.
     pub(crate) wanted: usize,
+    /// Whether the trace keeps only the start of a large value.
+    pub(crate) is_abridged: bool,
 }
 
 impl Session {
     pub fn new(text: &str, settings: Settings) -> Self {
         let document = Rc::new(compile("", &[]).expect("an empty text has no errors"));
-        let timeline = start(&document);
+        let timeline = start(&document, false);
         let moment = Moment { now: timeline.end().clone(), before: None };
         let branches = vec![Branch { name: "main".into(), steps: Vec::new(), settings }];
         let mut session = Self {
@@ -49,6 +51,7 @@ impl Session {
             blocked: None,
             moment,
             wanted: 0,
+            is_abridged: false,
         };
         session.set_text(text);
         session
@@ -89,7 +92,8 @@ impl Session {
         self.text = text.into();
         match compile(text, &self.branch().settings) {
             Ok(document) => {
-                (self.diagnostics, self.timeline, self.blocked) = (document.warnings.clone(), start(&document), None);
+                self.timeline = start(&document, self.is_abridged);
+                (self.diagnostics, self.blocked) = (document.warnings.clone(), None);
                 self.document = Rc::new(document);
                 self.show(0);
             }
@@ -162,40 +166,58 @@ impl Session {
         Ok(())
     }
 
-    /// The note that a saved run has on the step shown, or before its first step on itself.
+    /// The saved runs that can be picked, and whose parameters are the present ones.
+    fn runs_with_these_settings(&self) -> impl Iterator<Item = &Run> {
+        let fits = |run: &&Run| {
+            self.document.params.iter().all(|param| match run.settings.iter().rfind(|(name, _)| *name == param.name) {
+                Some((_, value)) => *value == param.value,
+                None => !param.is_set,
+            })
+        };
+        self.document.runs.iter().filter(fits).filter(|_| !self.is_stale())
+    }
+
+    /// The saved run that the branch is, in its parameters and in every step.
+    pub(crate) fn saved_run(&self) -> Option<&Run> {
+        let Branch { name, steps, .. } = self.branch();
+        let same = self.runs_with_these_settings().filter(|run| {
+            run.steps.len() == steps.len()
+                && run.steps.iter().map(|saved| &saved.step).eq(steps)
+                && self.document.run(&run.name).is_some_and(|first| first.span == run.span)
+        });
+        same.min_by_key(|run| run.name != *name)
+    }
+
+    /// The note that a saved run has on the step shown, or before its first step on itself. A note tells of its own
+    /// run, so there is none once the parameters or the steps up to it are others.
     pub fn note(&self) -> Option<&str> {
-        let run = self.document.run(&self.branch().name)?;
-        let Some(last) = self.at().checked_sub(1) else { return run.note.as_deref() };
-        run.steps.get(last).filter(|saved| saved.step == self.branch().steps[last])?.note.as_deref()
+        let Some(last) = self.at().checked_sub(1) else { return self.saved_run()?.note.as_deref() };
+        let Branch { name, steps, .. } = self.branch();
+        let alike = self.runs_with_these_settings().filter(|run| {
+            name.starts_with(&run.name) && run.steps.iter().map(|saved| &saved.step).take(last + 1).eq(&steps[..=last])
+        });
+        alike.max_by_key(|run| run.name.len())?.steps[last].note.as_deref()
     }
 
     /// A link to this moment. The steps and the parameters go into its text as a run, unless one has them already.
     pub fn link(&self) -> Link {
-        let (steps, settings) = (&self.branch().steps, self.document.settings());
-        let plain = Link { text: self.text.clone(), ..Link::default() };
-        let is_same = |run: &&lockstep_lang::Run| {
-            let has_same_settings =
-                run.settings.len() == settings.len() && run.settings.iter().all(|setting| settings.contains(setting));
-            has_same_settings
-                && run.steps.iter().map(|saved| &saved.step).eq(steps)
-                && self.document.run(&run.name).is_some_and(|first| first.span == run.span)
-        };
-        match self.document.runs.iter().find(is_same).filter(|_| !self.is_stale()) {
-            _ if steps.is_empty() && settings.is_empty() => plain,
-            Some(run) => Link { run: Some(run.name.clone()), step: Some(self.at()), ..plain },
+        let Branch { steps, settings, .. } = self.branch();
+        // The last good document knows nothing of a parameter that was refused.
+        let settings = if self.is_stale() { settings.clone() } else { self.document.settings() };
+        let (text, step) = (self.text.clone(), Some(self.at()));
+        match self.saved_run() {
+            _ if steps.is_empty() && settings.is_empty() => Link { text, ..Link::default() },
+            Some(run) => Link { text, run: Some(run.name.clone()), step, is_embedded: false },
             None => {
-                let text = appended(&self.text, &self.document.run_block("shared", steps));
-                Link {
-                    text,
-                    run: Some(self.document.free_run_name("shared")),
-                    step: Some(self.at()),
-                    is_embedded: false,
-                }
+                let name = self.document.free_run_name("shared");
+                let text = appended(&text, &write_run(&name, &settings, steps));
+                Link { text, run: Some(name), step, is_embedded: false }
             }
         }
     }
 }
 
-fn start(document: &Document) -> Timeline {
-    Timeline::new(&document.graph).expect("compiling has started this graph once")
+fn start(document: &Document, is_abridged: bool) -> Timeline {
+    let new = if is_abridged { Timeline::abridged } else { Timeline::new };
+    new(&document.graph).expect("compiling has started this graph once")
 }

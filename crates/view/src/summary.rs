@@ -137,11 +137,15 @@ impl SearchReport {
 
     /// How much was covered, and why it ended.
     pub fn coverage(&self) -> String {
+        self.coverage_with(&self.ending_in_words)
+    }
+
+    pub(crate) fn coverage_with(&self, ending: &str) -> String {
         let counts = if self.states == 0 && self.random_runs > 0 {
             plural(self.random_runs, "random run")
         } else {
             format!("{} and {}", plural(self.states, "state"), plural(self.transitions, "transition"))
         };
-        format!("{counts} in {:.2} s: {}", self.seconds, self.ending_in_words)
+        format!("{counts} in {:.2} s: {ending}", self.seconds)
     }
 }

@@ -1,8 +1,10 @@
-//! What the editor asks of the language. It counts in UTF-16 units, where spans count bytes.
+//! What the editor asks of the language, and the keys that work anywhere. It counts in UTF-16 units, where spans count bytes.
 
-use crate::app::App;
+use crate::dispatch::Dispatch;
 use lockstep_engine::{NodeId, Span};
 use lockstep_lang::{Diagnostic, Document};
+use lockstep_view::page::files::Filing;
+use lockstep_view::page::{Action, Snapshot, State};
 use serde::Serialize;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -44,28 +46,43 @@ pub fn marks(text: &str, diagnostics: &[Diagnostic]) -> JsValue {
 }
 
 #[wasm_bindgen]
-pub struct Assistant(Rc<RefCell<App>>);
+pub struct Assistant {
+    state: Rc<RefCell<State>>,
+    dispatch: Dispatch,
+}
 
 impl Assistant {
-    pub fn new(app: Rc<RefCell<App>>) -> Self {
-        Self(app)
+    pub fn new(state: Rc<RefCell<State>>, dispatch: Dispatch) -> Self {
+        Self { state, dispatch }
     }
 
     /// Places mean something only while the document is that of the text.
-    fn current(&self) -> Option<Rc<Document>> {
-        let app = self.0.try_borrow().ok()?;
-        Some(app.session.document.clone()).filter(|_| !app.session.is_stale())
+    fn current(&self) -> Option<Snapshot<Document>> {
+        let scene = &self.state.borrow().scene;
+        (!scene.is_stale).then(|| scene.document.clone())
     }
 }
 
 #[wasm_bindgen]
 impl Assistant {
     pub fn changed(&self, text: String) {
-        self.0.borrow().post.send(move |app| app.set_text(&text));
+        self.dispatch.send(Action::Typed(text));
+    }
+
+    pub fn undo(&self) {
+        self.dispatch.send(Action::Undo);
+    }
+
+    pub fn redo(&self) {
+        self.dispatch.send(Action::Redo);
+    }
+
+    pub fn download(&self) {
+        self.dispatch.send(Filing::Download);
     }
 
     pub fn complete(&self, text: &str, from: usize, to: usize) -> JsValue {
-        plain(&self.0.borrow().document().completions(text, bytes(text, from), bytes(text, to)))
+        plain(&self.state.borrow().document().completions(text, bytes(text, from), bytes(text, to)))
     }
 
     /// A heading, and lines to go under it.
@@ -86,9 +103,10 @@ impl Assistant {
             })
         };
         let wire = named.map(|named| named.2).or_else(by_reference)?;
-        let app = self.0.borrow();
-        let member = app.watched_member(document.graph.nodes[wire].location);
-        let carried = app.increment(wire).unwrap_or("nothing".into());
+        let state = self.state.borrow();
+        let watched = state.board.watched.as_ref();
+        let member = state.scene.watched_member(document.graph.nodes[wire].location, watched);
+        let carried = state.scene.increment(wire, watched).unwrap_or("nothing".into());
         let now = member.map(|member| format!("In this step at {}: {carried}", document.graph.members[member].name));
         Some(
             [document.graph.nodes[wire].label.to_string(), document.describe_wire(wire)]

@@ -1,18 +1,16 @@
-//! The playground. Components draw and hold no semantics: what they show comes from `lockstep-view`.
+//! The playground. It draws the state of `lockstep_view::page`, turns events into its actions, and carries out its effects.
 
-mod app;
 mod assistant;
+mod browser;
 mod canvas;
 mod dialogs;
-mod documents;
-mod errand;
-mod guide;
+mod dispatch;
 mod host;
 mod page;
 mod panes;
-mod stepping;
-mod storage;
+mod runtime;
 mod widgets;
+mod worker;
 
 fn main() {
     yew::set_custom_panic_hook(Box::new(|info| host::crash(&info.to_string())));

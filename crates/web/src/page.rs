@@ -1,161 +1,127 @@
-//! The root component: it owns the [`App`], and lays the panes out.
+//! The root component. It gives each pane the part of the state that it shows.
 
-use crate::app::{App, Change, Post};
 use crate::assistant::Assistant;
-use crate::widgets::{Icon, button, icon_button, prose};
-use crate::{dialogs, guide, host, panes};
+use crate::canvas::{Canvas, Inspector, Toolbar};
+use crate::dialogs::Modal;
+use crate::dispatch::Dispatch;
+use crate::panes::*;
+use crate::runtime::Runtime;
+use crate::{browser, host};
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{document, window};
-use std::cell::RefCell;
+use lockstep_view::page::files::Filing;
+use lockstep_view::page::{Pane, State, Tab};
 use std::rc::Rc;
-use wasm_bindgen::JsCast;
-use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
-/// The app, for a component that has state of its own. It never equals another, so that one draws with the page.
-#[derive(Clone, Properties)]
-pub struct Shared {
-    pub app: Rc<RefCell<App>>,
-}
-
-impl PartialEq for Shared {
-    fn eq(&self, _: &Self) -> bool {
-        false
-    }
-}
-
 pub struct Page {
-    shared: Shared,
-    dialog: NodeRef,
+    runtime: Rc<Runtime>,
     _listeners: [EventListener; 5],
 }
 
 impl Component for Page {
-    type Message = Change;
+    type Message = ();
     type Properties = ();
 
     fn create(context: &Context<Self>) -> Self {
-        let post = Post(context.link().clone());
-        let mut app = App::new(post.clone());
-        app.follow_address();
-        if !app.paper.is_embedded {
+        let runtime = Runtime::new(context.link().callback(|()| ()));
+        runtime.dispatch.send(Filing::Navigated(browser::fragment()));
+        if !runtime.state.borrow().paper.is_embedded {
             host::settle_in();
-            app.resume_tour();
         }
-        app.refresh();
-        let app = Rc::new(RefCell::new(app));
-        let sending = |event: &'static str, change: fn(&mut App)| {
-            let post = post.clone();
-            EventListener::new(&window(), event, move |_| post.send(change))
+        let on = |event: &'static str, action: fn() -> Filing| {
+            let dispatch = runtime.dispatch.clone();
+            EventListener::new(&window(), event, move |_| dispatch.send(action()))
         };
-        // A page that is closing runs no queued change.
-        let saving = |event: &'static str| {
-            let app = app.clone();
-            EventListener::new(&window(), event, move |_| drop(app.try_borrow_mut().map(|mut app| app.save())))
-        };
-        let keys = post.clone();
-        let shortcuts = EventListener::new_with_options(
-            &window(),
-            "keydown",
-            EventListenerOptions::enable_prevent_default(),
-            move |event| {
-                if event
-                    .dyn_ref::<KeyboardEvent>()
-                    .is_some_and(|key| (key.ctrl_key() || key.meta_key()) && key.key() == "s")
-                {
-                    event.prevent_default();
-                    keys.send(|app| app.download_text());
-                }
-            },
-        );
+        let (own, options) = (runtime.clone(), EventListenerOptions::enable_prevent_default());
+        let ask_before_leaving = EventListener::new_with_options(&window(), "beforeunload", options, move |event| {
+            own.dispatch.send(Filing::Leaving);
+            if own.state.borrow().has_unsaved_work() {
+                event.prevent_default();
+            }
+        });
         let _listeners = [
-            sending("hashchange", App::follow_address),
-            sending("resize", |_| {}),
-            saving("pagehide"),
-            saving("visibilitychange"),
-            shortcuts,
+            on("hashchange", || Filing::Navigated(browser::fragment())),
+            on("storage", || Filing::StorageChanged),
+            on("pagehide", || Filing::Leaving),
+            on("visibilitychange", || Filing::Leaving),
+            ask_before_leaving,
         ];
-        Self { shared: Shared { app }, dialog: NodeRef::default(), _listeners }
-    }
-
-    fn update(&mut self, _: &Context<Self>, change: Change) -> bool {
-        let mut app = self.shared.app.borrow_mut();
-        change(&mut app);
-        app.refresh();
-        true
+        Self { runtime, _listeners }
     }
 
     fn view(&self, _: &Context<Self>) -> Html {
-        let app = &*self.shared.app.borrow();
-        let dialog = self.dialog.clone();
-        let onclose = app.with(move |app, _: Event| {
-            app.dialog.take_if(|_| dialog.cast::<HtmlDialogElement>().is_some_and(|dialog| !dialog.open()));
+        let state = &*self.runtime.state.borrow();
+        let (scene, enlarged, is_embedded) = (&state.scene, state.panes.enlarged, state.paper.is_embedded);
+        let size = enlarged.map(|pane| match pane {
+            Pane::Source => "large-source",
+            Pane::Views => "large-views",
+            Pane::Dock => "large-dock",
         });
-        let dialog = self.dialog.clone();
-        let on_backdrop = app.with(move |app, click: MouseEvent| {
-            app.dialog.take_if(|_| click.target() == dialog.get().map(Into::into));
-        });
-        let class = classes!(
-            "page",
-            app.paper.is_embedded.then_some("embedded"),
-            app.panes.enlarged.map(panes::Enlarged::class)
-        );
+        let narration = if state.is_playing() { "Playing.".into() } else { lockstep_view::narrate(scene.world()) };
         html! {
-            <div {class}>
-                { panes::header(app) }
-                <main>
-                    { guide::view(app) }
-                    { panes::source(app, &self.shared) }
-                    { panes::processes(app) }
-                    { panes::lockstep(app) }
-                    { panes::dock(app, &self.shared) }
-                    <p class="unseen" role="status" id="narration">
-                        { if app.controls.is_playing() { "Playing.".into() } else { lockstep_view::narrate(app.world()) } }
-                    </p>
-                    <div class="toasts" role="alert">{ toast(app) }</div>
-                </main>
-                <dialog ref={self.dialog.clone()} aria-labelledby="dialog-title" {onclose} onclick={on_backdrop}>
-                    { dialogs::view(app) }
-                </dialog>
-            </div>
+            <ContextProvider<Dispatch> context={self.runtime.dispatch.clone()}>
+                <div class={classes!("page", is_embedded.then_some("embedded"), size)}>
+                    <Header name={state.name()} document={scene.document.clone()} settings={state.branch().settings.clone()}
+                        run={scene.run.clone()} link={is_embedded.then(|| state.link())}
+                        can_undo={state.history.can_undo()} can_redo={state.history.can_redo()} />
+                    <main>
+                        <Guide banner={state.banner()} trouble={state.paper.trouble} rescued={state.shelf.rescued()} />
+                        { source(state) }
+                        <Processes scene={scene.clone()} drafts={state.drafts.clone()} suggestion={state.suggestion()}
+                            restrictions={state.work.controls.restrictions.clone()} {is_embedded} />
+                        <Lockstep scene={scene.clone()} {enlarged} {is_embedded} />
+                        <Dock scene={scene.clone()} tab={state.panes.tab} {enlarged} refused={state.refused.clone()}
+                            is_playing={state.is_playing()} seed={state.work.controls.seed} branches={state.work.branches.len()}>
+                            { panel(state) }
+                        </Dock>
+                        <p class="unseen" role="status" id="narration">{ narration }</p>
+                        <Toasts toast={state.toast.clone()} />
+                    </main>
+                    <Modal dialog={state.dialog.clone()} solution={state.solution()} />
+                </div>
+            </ContextProvider<Dispatch>>
         }
     }
 
     fn rendered(&mut self, _: &Context<Self>, is_first: bool) {
+        let runtime = &self.runtime;
         if is_first {
-            host::attach(Assistant::new(self.shared.app.clone()));
+            host::attach(Assistant::new(runtime.state.clone(), runtime.dispatch.clone()).into());
         }
-        let mut app = self.shared.app.borrow_mut();
-        document().set_title(&format!("{} · Lockstep", app.name()));
-        match (self.dialog.cast::<HtmlDialogElement>(), app.dialog.is_some()) {
-            (Some(dialog), true) if !dialog.open() => drop(dialog.show_modal()),
-            (Some(dialog), false) => dialog.close(),
-            _ => {}
-        }
-        if let Some((selector, only_if_lost)) = app.focus.take() {
-            host::focus(&selector, only_if_lost);
-        }
-        if std::mem::take(&mut app.has_stepped) {
-            host::show_step();
-        }
+        document().set_title(&format!("{} · Lockstep", runtime.state.borrow().name()));
+        runtime.after_drawing();
     }
 }
 
-fn toast(app: &App) -> Html {
-    let Some(toast) = &app.toast else { return Html::default() };
-    let offer = toast.offer.clone().map(|(label, action)| {
-        button(
-            "primary",
-            label,
-            app.on(move |app| {
-                app.toast = None;
-                action(app);
-            }),
-        )
-    });
+fn source(state: &State) -> Html {
+    let (board, warmth) = (&state.board, (state.panes.tab == Tab::Cost).then(|| state.tools.cost.warmth()).flatten());
+    let graph = html! {
+        <>
+            <Toolbar document={board.document.clone()} watched={board.watched.clone()} />
+            <Canvas key={state.opening} scene={state.scene.clone()} board={board.clone()} {warmth} />
+        </>
+    };
     html! {
-        <div class="toast">
-            <span>{ prose(&toast.text) }</span>{ offer }{ icon_button(Icon::CLOSE, "Dismiss", app.on(|app| app.toast = None)) }
-        </div>
+        <Source showing={state.panes.showing} enlarged={state.panes.enlarged} {graph}
+            inspector={html! { <Inspector board={board.clone()} /> }}
+            problems={html! { <Problems text={state.work.text.clone()} diagnostics={state.session().diagnostics.clone()} /> }} />
+    }
+}
+
+fn panel(state: &State) -> Html {
+    let (scene, tools, obstacle) = (state.scene.clone(), &state.tools, state.tools.obstacle.clone());
+    match state.panes.tab {
+        Tab::Timeline => html! { <Timeline {scene} excerpt={state.excerpt.clone()} /> },
+        Tab::Search => {
+            html! { <Search document={scene.document.clone()} at={scene.at} search={tools.search.clone()} {obstacle} /> }
+        }
+        Tab::Laws => html! { <Laws {scene} laws={tools.laws.clone()} watched={state.board.watched.clone()} /> },
+        Tab::Cost => html! { <Cost document={scene.document.clone()} cost={tools.cost.clone()} {obstacle} /> },
+        Tab::Branches => html! {
+            <Branches document={scene.document.clone()} branches={state.work.branches.clone()} current={state.position.branch}
+                comparison={tools.comparison.clone()} {obstacle} />
+        },
+        Tab::Bytes => html! { <Bytes {scene} channel={tools.channel.clone()} /> },
     }
 }

@@ -7,21 +7,36 @@ declare const BUILD: { folder: string; files: string[] };
 const prefix = `lockstep ${self.registration.scope} `;
 const own = prefix + BUILD.folder;
 
+/** A server that has not answered by then is taken to be down. */
+const PATIENCE_MS = 3000;
+
+const pageIn = (cacheName: string): Promise<Response | undefined> => caches.match("./", { cacheName, ignoreVary: true });
+
 async function dropOldBuilds(): Promise<void> {
-  // The one before stays, for tabs that are still open.
   const others = (await caches.keys()).filter((name) => name.startsWith(prefix) && name !== own);
-  await Promise.all(others.slice(0, -1).map((name) => caches.delete(name)));
+  const pages = await Promise.all(others.map(pageIn));
+  // The last whole one stays, for tabs that are still open.
+  const kept = others.filter((_, index) => pages[index]).pop();
+  await Promise.all(others.filter((name) => name !== kept).map((name) => caches.delete(name)));
 }
 
 async function install(): Promise<void> {
   const cache = await caches.open(own);
-  await cache.addAll([new Request("./", { cache: "reload" }), ...BUILD.files.map((file) => `${BUILD.folder}/${file}`)]);
+  try {
+    await cache.addAll([new Request("./", { cache: "reload" }), ...BUILD.files.map((file) => `${BUILD.folder}/${file}`)]);
+  } catch (error) {
+    if (!(await pageIn(own))) await caches.delete(own);
+    throw error;
+  }
   await self.skipWaiting();
 }
 
 async function answer(request: Request): Promise<Response> {
   if (request.mode !== "navigate") return (await caches.match(request, { ignoreVary: true })) ?? fetch(request);
-  return fetch(request).catch(async () => (await caches.match("./", { cacheName: own, ignoreVary: true })) ?? Response.error());
+  const [fresh, stored] = [fetch(request), await pageIn(own)];
+  if (!stored) return fresh;
+  const patience = new Promise<Response>((giveUp) => setTimeout(giveUp, PATIENCE_MS, stored));
+  return Promise.race([fresh.then((response) => (response.status >= 500 ? stored : response), () => stored), patience]);
 }
 
 self.addEventListener("install", (event) => event.waitUntil(install()));

@@ -14,16 +14,19 @@ fn lockstep(folder: &Path, words: &str) -> Command {
 
 fn growth(folder: &Path) {
     const COMMANDS: [&str; 4] =
-        ["run g.flow", "profile g.flow", "deploy g.flow --record g.rec --seconds 600", "replay g.rec"];
+        ["run g.flow", "profile g.flow", "deploy g.flow --record g.rec --seconds 60", "replay g.rec"];
     println!("| 50,000 steps against 5,000 | run | profile | deploy | replay |\n|---|---|---|---|---|");
     for (name, rest) in GROWING {
         let [short, long] = [5_000, 50_000].map(|n| {
             let text = format!("{}run \"r\" {{\n{}}}", growing(rest, n), "p tick: feed xs\n".repeat(n));
             std::fs::write(folder.join("g.flow"), text).expect("a temporary file");
-            COMMANDS.map(|words| {
+            // Each tick of a zip that lags queues one more slot, so its deployment never settles.
+            let commands = &COMMANDS[..if rest.contains("zip(never)") { 2 } else { 4 }];
+            let medians = commands.iter().map(|words| {
                 let once = |_| timed(|| assert!(lockstep(folder, words).status().expect("it is built").success())).1;
                 median((0..3).map(once).collect())
-            })
+            });
+            medians.collect::<Vec<_>>()
         });
         let cells = short.iter().zip(long).map(|(short, long)| format!(" {:.1}× ({long:.2} s) |", long / short));
         println!("| {name} |{}", cells.collect::<String>());

@@ -53,7 +53,7 @@ impl Pairing {
             Self::Exclude => {
                 left.iter().chain(right).try_for_each(|item| site.eval.budget.traverse(item))?;
                 let mut excluded: Vec<_> = right.iter().collect();
-                lockstep_value::sort_by(&mut excluded, Ord::cmp);
+                excluded.sort();
                 for item in left {
                     out.extend(
                         excluded.binary_search(&site.split(item)?.0.unwrap_or(item)).is_err().then(|| item.clone()),

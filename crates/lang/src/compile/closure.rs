@@ -6,7 +6,9 @@ use crate::Diagnostic;
 use crate::ast::{self, Form, Ident, PatternForm};
 use crate::token::is_tag;
 use foldhash::HashMap;
-use lockstep_value::code::{Arm, Binding, Closure, Code, Constructor, Expr, Function, Link, Operator, Pattern, Place};
+use lockstep_value::code::{
+    Arm, Binding, Closure, Code, Constructor, Expr, Function, Key, Link, Operator, Pattern, Place,
+};
 use lockstep_value::{Items, MAX_DEPTH, Method, Name, Span, Value, plural};
 use std::sync::Arc;
 
@@ -367,7 +369,7 @@ impl<'a> Compiler<'a> {
         frame: &mut Frame<'_, 'a>,
     ) -> Checked<Code> {
         let mut sorted: Vec<_> = fields.iter().map(|(field, _)| field).collect();
-        lockstep_value::sort_by(&mut sorted, |a, b| a.name.cmp(&b.name));
+        sorted.sort_by(|a, b| a.name.cmp(&b.name));
         if let Some(pair) = sorted.windows(2).find(|pair| pair[0].name == pair[1].name) {
             return self.fail(pair[1].span, format!("the field `{}` is given twice", pair[1].name));
         }
@@ -379,6 +381,11 @@ impl<'a> Compiler<'a> {
     }
 
     fn chain(&mut self, head: &ast::Expr, written: &[(Span, ast::Link)], frame: &mut Frame<'_, 'a>) -> Checked<Code> {
+        if let (Form::Literal(Value::Int(_)), [(part, ast::Link::Field(Key::Position(_))), ..]) = (&head.kind, written)
+        {
+            let warning = Diagnostic::warning(head.span.to(*part), "numbers are whole: there are no fractions");
+            self.report(warning.help("count in smaller units, such as `15` tenths for 1.5"));
+        }
         let (mut head, mut arguments, mut links) = (self.expr(head, frame)?, Vec::new(), Vec::new());
         self.work += written.len();
         for (span, link) in written {

@@ -65,7 +65,7 @@ pub fn compile(text: &str, settings: &[(Name, Value)]) -> Result<Document, Vec<D
     let mut compiler = Compiler { diagnostics, ..Compiler::default() };
     let document = compiler.document(&statements, settings);
     let mut diagnostics = compiler.diagnostics;
-    lockstep_value::sort_by_key(&mut diagnostics, |diagnostic| diagnostic.span.start);
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     match document {
         Ok(document) => Ok(Document { text: text.into(), statements, warnings: diagnostics, ..document }),
         Err(Reported) => Err(diagnostics),
@@ -75,14 +75,13 @@ pub fn compile(text: &str, settings: &[(Name, Value)]) -> Result<Document, Vec<D
 /// Reads a value as a user types it: any expression that needs no names.
 pub fn read_value(text: &str) -> Result<Value, String> {
     let mut compiler = Compiler::default();
-    let describe = |error: &Diagnostic| {
-        error.help.as_ref().map_or(error.message.clone(), |help| format!("{}: {help}", error.message))
-    };
-    let expr = parse_expr(text).map_err(|error| describe(&error))?;
+    let expr = parse_expr(text).map_err(|error| error.in_one_line())?;
     if matches!(&expr.kind, crate::ast::Form::Name(word) if !crate::token::is_tag(&word.name)) {
         return Err(format!("`{text}` is not a value: write a string in quotes, as \"{text}\""));
     }
-    compiler.constant(&expr, &Scope::default()).map_err(|Reported| compiler.diagnostics.iter().map(describe).collect())
+    compiler
+        .constant(&expr, &Scope::default())
+        .map_err(|Reported| compiler.diagnostics.iter().take(1).map(Diagnostic::in_one_line).collect())
 }
 
 /// Reads back a step as it is printed.

@@ -5,7 +5,7 @@ use super::{Checked, Compiler};
 use crate::ast::{Expr, Ident, Item, Statement, StepDef};
 use crate::{Challenge, Diagnostic, Run, SavedStep, Settings};
 use foldhash::HashMap;
-use lockstep_engine::{Claim, Clause, Property, Step};
+use lockstep_engine::{Claim, Clause, Property, Span, Step};
 
 pub(super) fn outputs(statements: &[Statement]) -> Vec<&Ident> {
     let outputs = statements.iter().filter(|statement| matches!(statement.kind, Item::Let { is_output: true, .. }));
@@ -45,7 +45,7 @@ impl Compiler<'_> {
         let mut runs = Vec::new();
         for Statement { kind, span, note, .. } in statements {
             let Item::Run { name, settings, steps } = kind else { continue };
-            let keyword = lockstep_value::Span { end: span.start + 3, ..*span };
+            let keyword = Span { end: span.start + 3, ..*span };
             if let Some(first) = seen.insert(name, keyword) {
                 self.report(
                     Diagnostic::warning(keyword, "an earlier run has this name, so this one cannot be picked")
@@ -64,13 +64,38 @@ impl Compiler<'_> {
             .iter()
             .filter_map(|statement| if let Item::Hint(hint) = &statement.kind { Some(hint.clone()) } else { None });
         statements.iter().find_map(|statement| match &statement.kind {
-            Item::Challenge { goal, settings } => Some(Challenge {
-                goal: goal.clone(),
-                settings: self.settings(settings),
-                hints: hints.clone().collect(),
-            }),
+            Item::Challenge { goal, target, settings } => {
+                self.check_target(statements, target.as_ref(), statement.span);
+                Some(Challenge {
+                    goal: goal.clone(),
+                    settings: self.settings(settings),
+                    hints: hints.clone().collect(),
+                })
+            }
             _ => None,
         })
+    }
+
+    fn check_target(&mut self, statements: &[Statement], target: Option<&(String, Span)>, challenge: Span) {
+        if statements.iter().any(|statement| matches!(statement.kind, Item::Broken(_))) {
+            return;
+        }
+        let mut breakable = statements.iter().filter_map(|statement| match &statement.kind {
+            Item::Property { claim: Claim::Always | Claim::Finally, name, .. } => Some(name.as_str()),
+            _ => None,
+        });
+        match target {
+            Some((name, span)) if breakable.clone().all(|known| known != name) => {
+                let error = Diagnostic::error(*span, "no `always` or `finally` has this name");
+                self.report(error.suggest(name, breakable));
+            }
+            None if breakable.next().is_none() => {
+                let warning =
+                    Diagnostic::warning(challenge, "this challenge cannot be solved: there is nothing to break");
+                self.report(warning.help("add an `always` or a `finally`"));
+            }
+            _ => {}
+        }
     }
 
     fn settings(&mut self, written: &[(Ident, Expr)]) -> Settings {

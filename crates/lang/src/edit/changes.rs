@@ -1,17 +1,59 @@
 //! Which stretches of the text each edit changes.
 
+use super::names::{alias, checked_name};
 use super::rewrite::Rewrite;
-use super::{Edit, Edited, Subject, appended};
+use super::spliced::Spliced;
+use super::{Change, Edit, Subject, appended};
 use crate::ast::Item;
-use crate::token::{is_name, lex};
+use crate::parse::{parse_arguments, parse_expr};
+use crate::token::lex;
 use crate::{Document, Site};
 use lockstep_engine::NodeId;
 use lockstep_value::Span;
 
 pub(super) const INSIDE_GRAPH: &str = "this lies inside a graph, which all its calls share: change it in the text";
 
+/// A new text that is yet to be compiled, and the name of what the change made or changed.
+pub(super) type Draft = (Spliced, Option<String>);
+
 impl Document {
-    pub(super) fn rewritten(&self, edit: &Edit, adapter: &str) -> Result<Edited, String> {
+    pub(super) fn drafted(&self, change: &Change, adapter: &str) -> Result<Draft, String> {
+        match change {
+            Change::Edit(edit) => self.rewritten(edit, adapter),
+            Change::Follow { wire, recipe, location, other } => {
+                let here = &self.graph.locations[self.graph.nodes[*wire].location].name;
+                self.applied(*wire, recipe.stem, &recipe.call.replace('#', here), *location, *other, adapter)
+            }
+            Change::Insert { reader, input, recipe } => self.inserted(*reader, *input, recipe.call),
+        }
+    }
+
+    /// In `call`, `@` stands for the location and `$` for the other wire.
+    fn applied(
+        &self,
+        wire: NodeId,
+        stem: &str,
+        call: &str,
+        location: Option<usize>,
+        other: Option<NodeId>,
+        adapter: &str,
+    ) -> Result<Draft, String> {
+        let mut text = Rewrite::new(self);
+        let receiver = text.name_of(wire)? + if other.is_none() { adapter } else { "" };
+        let other = other.map(|other| text.name_of(other)).transpose()?.unwrap_or_default() + adapter;
+        let location = location.map_or("", |location| &self.graph.locations[location].name);
+        let name = text.fresh_name(stem);
+        text.declare(format!("let {name} = {receiver}.{}", call.replace('@', location).replace('$', &other)));
+        Ok((text.finish(), Some(name)))
+    }
+
+    fn inserted(&self, reader: Subject, input: usize, call: &str) -> Result<Draft, String> {
+        let (mut text, end) = (Rewrite::new(self), self.own_site(reader)?.inputs[input].end);
+        text.replace(Span { start: end, end }, format!(".{call}"));
+        Ok((text.finish(), None))
+    }
+
+    fn rewritten(&self, edit: &Edit, adapter: &str) -> Result<Draft, String> {
         let mut text = Rewrite::new(self);
         let location_name = |location: usize| &*self.graph.locations[location].name;
         let mut name = None;
@@ -35,16 +77,11 @@ impl Document {
                 declare(&mut text, operator.name, &|name| format!("let {name} = {}({arguments})", operator.name));
             }
             Edit::Apply { wire, operator, location, other } => {
-                let receiver = text.name_of(*wire)? + if other.is_none() { adapter } else { "" };
-                let other = other.map(|other| text.name_of(other)).transpose()?.unwrap_or_default() + adapter;
-                let arguments = operator.defaults.replace('@', location.map_or("", location_name)).replace('$', &other);
-                declare(&mut text, operator.name, &|name| {
-                    format!("let {name} = {receiver}.{}({arguments})", operator.name)
-                });
+                let call = format!("{}({})", operator.name, operator.defaults);
+                return self.applied(*wire, operator.name, &call, *location, *other, adapter);
             }
             Edit::Insert { reader, input, operator } => {
-                let end = self.own_site(*reader)?.inputs[*input].end;
-                text.replace(Span { start: end, end }, format!(".{}({})", operator.name, operator.defaults));
+                return self.inserted(*reader, *input, &format!("{}({})", operator.name, operator.defaults));
             }
             Edit::Rewire { reader, input, source } => {
                 let (span, mut new) = (self.own_site(*reader)?.inputs[*input], text.name_of(*source)?);
@@ -57,11 +94,11 @@ impl Document {
                 text.replace(span, new);
             }
             Edit::SetSize { location, size } => {
-                text.replace(self.size_span(*location).ok_or("a process has one member")?, checked_expressions(size)?)
+                text.replace(self.size_span(*location).ok_or("a process has one member")?, checked_code(size, false)?)
             }
             Edit::SetArguments { subject, text: arguments } => text.replace(
                 self.site(*subject).arguments.ok_or("this has no arguments to change")?,
-                checked_expressions(arguments)?,
+                checked_code(arguments, !self.is_input(*subject))?,
             ),
             Edit::RenameLocation { location, name: new } => {
                 self.rename(&mut text, self.graph.locations[*location].span, new)?;
@@ -79,43 +116,22 @@ impl Document {
                 self.delete_statement(&mut text, self.statement_at(self.graph.locations[*location].span))?
             }
             Edit::Delete(subject) => self.delete(&mut text, *subject)?,
-            Edit::Append(statement) => return Ok(Edited { text: appended(&self.text, statement), name }),
+            Edit::Append(statement) => return Ok((appended(&self.text, statement).into(), name)),
         }
-        Ok(Edited { text: text.finish(), name })
+        Ok((text.finish(), name))
+    }
+
+    fn is_input(&self, subject: Subject) -> bool {
+        matches!(subject, Subject::Node(node) if self.origins[node].operator.is_none())
     }
 
     fn own_site(&self, subject: Subject) -> Result<&Site, String> {
         Some(self.site(subject)).filter(|site| site.call.is_none()).ok_or_else(|| INSIDE_GRAPH.into())
     }
 
-    fn declaration(&self, wire: NodeId) -> Option<Span> {
+    pub(super) fn declaration(&self, wire: NodeId) -> Option<Span> {
         let name = self.wire_name(wire)?;
         self.wires.iter().find(|named| &*named.0 == name).map(|named| named.1)
-    }
-
-    fn rename(&self, text: &mut Rewrite, declared: Span, new: &str) -> Result<(), String> {
-        let old = &self.text[declared.range()];
-        if old == new {
-            return Ok(());
-        }
-        checked_name(text, new)?;
-        let uses = self.references.iter().filter(|(_, target)| **target == declared).map(|(place, _)| *place);
-        let steps = self
-            .statements
-            .iter()
-            .flat_map(|statement| if let Item::Run { steps, .. } = &statement.kind { &steps[..] } else { &[] });
-        let word = |span: Span, index: usize| {
-            lex(&self.text[span.range()], span.start as usize)
-                .nth(index)
-                .filter(|word| word.text == old)
-                .map(|word| word.span)
-        };
-        let in_steps = steps.flat_map(|step| {
-            let clauses = step.clauses.iter().filter(|(_, clause, _)| *clause != lockstep_engine::Clause::TakeAll);
-            word(step.span, 0).into_iter().chain(clauses.filter_map(|(span, ..)| word(*span, 1)))
-        });
-        uses.chain(in_steps).chain([declared]).for_each(|place| text.replace(place, new.into()));
-        Ok(())
     }
 
     fn set_output(&self, text: &mut Rewrite, wire: NodeId, is_output: bool) -> Result<String, String> {
@@ -148,7 +164,10 @@ impl Document {
         let site = self.own_site(subject)?;
         let sites = self.origins.iter().map(|origin| &origin.site).chain(self.calls.iter().map(|call| &call.site));
         let is_alone = sites.filter(|other| other.statement == site.statement && other.call.is_none()).count() == 1;
-        let removal = is_alone.then(|| self.delete_statement(text, site.statement));
+        let is_read =
+            self.statements[site.statement].kind.names().iter().any(|name| self.uses(name.span).next().is_some());
+        let hands_over = is_read && site.whole != site.span && !site.inputs.is_empty();
+        let removal = (is_alone && !hands_over).then(|| self.delete_statement(text, site.statement));
         match (removal, site.inputs.first().filter(|_| site.whole != site.span)) {
             (Some(Ok(())), _) => {}
             (_, Some(receiver)) => {
@@ -171,40 +190,46 @@ impl Document {
         Ok(())
     }
 
+    /// Names for it that nothing reads go with it, as they have no box to delete them by.
     fn delete_statement(&self, text: &mut Rewrite, index: usize) -> Result<(), String> {
         let statement = &self.statements[index];
-        let used = self
+        let readers = self
             .references
             .iter()
-            .find(|(place, target)| statement.span.encloses(**target) && !statement.span.encloses(**place));
-        if let Some((place, _)) = used {
-            let (line, _) = crate::line_and_column(&self.text, place.start as usize);
-            return Err(format!(
-                "`{}` is still used on line {line}: delete or rewire that first",
-                &self.text[place.range()]
-            ));
+            .filter(|(place, target)| statement.span.encloses(**target) && !statement.span.encloses(**place));
+        let mut removed = vec![index];
+        for (place, _) in readers {
+            let reader = self.statement_at(*place);
+            let is_idle =
+                alias(&self.statements[reader]).is_some_and(|(name, _)| self.uses(name.span).next().is_none());
+            if !is_idle {
+                let (line, _) = crate::line_and_column(&self.text, place.start as usize);
+                let name = &self.text[place.range()];
+                return Err(format!("`{name}` is still used on line {line}: delete or rewire that first"));
+            }
+            removed.push(reader);
         }
-        let starts_line = statement.start == 0 || self.text[..statement.start].ends_with('\n');
-        let end = statement.span.end as usize;
-        text.replace(
-            Span::new(statement.start, end + usize::from(starts_line && self.text[end..].starts_with('\n'))),
-            String::new(),
-        );
+        removed.into_iter().for_each(|index| self.remove_statement(text, index));
         Ok(())
     }
-}
 
-fn checked_name(text: &Rewrite, name: &str) -> Result<String, String> {
-    match name {
-        _ if !is_name(name) => Err(format!(
-            "`{name}` cannot be a name: use letters, digits and `_`, and do not start with a capital or a digit"
-        )),
-        _ if text.is_declared(name) => Err(format!("the name `{name}` is taken")),
-        _ => Ok(name.into()),
+    pub(super) fn remove_statement(&self, text: &mut Rewrite, index: usize) {
+        let (start, end) = (self.statements[index].start, self.statements[index].span.end as usize);
+        let starts_line = start == 0 || self.text[..start].ends_with('\n');
+        let takes_line_end = starts_line && self.text[end..].starts_with('\n');
+        text.replace(Span::new(start, end + usize::from(takes_line_end)), String::new());
     }
 }
 
 /// Typed text must be expressions and no more, or it could swallow what follows it.
-fn checked_expressions(text: &str) -> Result<String, String> {
-    crate::parse::parse_expr(&format!("f({text})")).map(|_| text.trim().into()).map_err(|error| error.message)
+fn checked_code(typed: &str, may_be_several: bool) -> Result<String, String> {
+    let parsed = if may_be_several { parse_arguments(typed).map(drop) } else { parse_expr(typed).map(drop) };
+    match parsed {
+        Err(_) if typed.trim().is_empty() => Err("this cannot be empty".into()),
+        Err(error) => Err(error.in_one_line()),
+        Ok(()) if lex(typed, 0).last().is_some_and(|last| last.text.starts_with("//")) => {
+            Err("this cannot end in a `//` comment: write it as `/* … */`".into())
+        }
+        Ok(()) => Ok(typed.trim().into()),
+    }
 }

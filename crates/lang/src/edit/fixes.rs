@@ -1,16 +1,17 @@
 //! What could make a refused connection possible.
 
-use super::Edit;
+use super::{Change, Edit};
 use crate::Document;
 use lockstep_engine::Shape;
 
 impl Document {
     /// Chains of operators that might fit a wire to its reader, the shortest first.
-    pub(super) fn adapters(&self, edit: &Edit) -> Vec<String> {
-        let (source, target) = match *edit {
-            Edit::Apply { wire, other: Some(other), .. } => (other, wire),
-            Edit::Apply { wire, location: Some(_), .. } => (wire, wire),
-            Edit::Rewire { reader, input, source } => (source, self.inputs_of(reader)[input]),
+    pub(super) fn adapters(&self, change: &Change) -> Vec<String> {
+        let (source, target) = match *change {
+            Change::Edit(Edit::Apply { wire, other: Some(other), .. })
+            | Change::Follow { wire, other: Some(other), .. } => (other, wire),
+            Change::Edit(Edit::Apply { wire, location: Some(_), .. }) => (wire, wire),
+            Change::Edit(Edit::Rewire { reader, input, source }) => (source, self.inputs_of(reader)[input]),
             _ => return Vec::new(),
         };
         let (from, to) = (&self.graph.nodes[source], &self.graph.locations[self.graph.nodes[target].location]);
@@ -39,7 +40,7 @@ impl Document {
                 .flat_map(move |middle| ends.map(|end| format!("{start}{middle}{end}")))
         });
         let mut chains: Vec<_> = chains.filter(|chain| !chain.is_empty()).collect();
-        lockstep_value::sort_by_key(&mut chains, |chain| chain.matches('.').count());
+        chains.sort_by_key(|chain| chain.matches('.').count());
         chains
     }
 }

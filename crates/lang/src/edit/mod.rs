@@ -2,10 +2,18 @@
 
 mod changes;
 mod fixes;
+mod names;
+mod recipes;
+mod renames;
 mod rewrite;
+mod spliced;
+mod tidy;
+
+pub use recipes::Recipe;
+pub use renames::Renames;
 
 use crate::ast::Item;
-use crate::{Diagnostic, Document, Operator, Site, compile};
+use crate::{Document, Operator, Site};
 use lockstep_engine::NodeId;
 use lockstep_value::Span;
 
@@ -73,6 +81,51 @@ pub enum Edit {
     Append(String),
 }
 
+/// All that can be done to a graph.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Change {
+    Edit(Edit),
+    /// A new `let` for a recipe on a wire, with a process or a second wire if it needs one.
+    Follow {
+        wire: NodeId,
+        recipe: &'static Recipe,
+        location: Option<usize>,
+        other: Option<NodeId>,
+    },
+    /// Puts a recipe between a subject and one of its inputs.
+    Insert {
+        reader: Subject,
+        input: usize,
+        recipe: &'static Recipe,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Changed {
+    /// It has no errors.
+    pub text: String,
+    /// The name of the wire or location that the change made or changed.
+    pub name: Option<String>,
+    /// What steps must be told. The runs in the text have been.
+    pub renames: Renames,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Objection {
+    pub why: String,
+    /// Operators that make the connection possible, and the change with them.
+    pub fix: Option<(String, Box<Changed>)>,
+}
+
+impl From<String> for Objection {
+    fn from(why: String) -> Self {
+        Self { why, fix: None }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edited {
     pub text: String,
@@ -133,19 +186,23 @@ impl Document {
         self.statements.partition_point(|statement| statement.span.end <= place.start)
     }
 
-    /// The new text, which has no errors.
-    pub fn edit(&self, edit: &Edit) -> Result<Edited, Refusal> {
-        let edited = self.rewritten(edit, "")?;
-        let Err(why) = self.verify(&edited) else { return Ok(edited) };
-        let fix = self.adapters(edit).into_iter().find_map(|adapter| {
-            let edited = self.rewritten(edit, &adapter).ok().filter(|edited| self.verify(edited).is_ok())?;
-            Some((adapter, edited))
-        });
-        Err(Refusal { why, fix })
+    pub fn change(&self, change: &Change) -> Result<Changed, Objection> {
+        self.finished(change, self.drafted(change, "")?).map_err(|why| {
+            let fix = self.adapters(change).into_iter().find_map(|adapter| {
+                let changed = self.finished(change, self.drafted(change, &adapter).ok()?).ok()?;
+                Some((adapter, changed.into()))
+            });
+            Objection { why, fix }
+        })
     }
 
-    fn verify(&self, edited: &Edited) -> Result<(), String> {
-        compile(&edited.text, &self.settings()).map(drop).map_err(|found| Diagnostic::first_error(&found))
+    /// Like [`Self::change`], for a caller that keeps no steps of its own.
+    pub fn edit(&self, edit: &Edit) -> Result<Edited, Refusal> {
+        let edited = |Changed { text, name, .. }| Edited { text, name };
+        self.change(&Change::Edit(edit.clone())).map(edited).map_err(|Objection { why, fix }| Refusal {
+            why,
+            fix: fix.map(|(adapter, changed)| (adapter, edited(*changed))),
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Changes to a text, gathered against its original offsets and made all at once.
 
 use super::changes::INSIDE_GRAPH;
+use super::spliced::Spliced;
 use crate::Document;
 use crate::ast::Item;
 use crate::token::lex;
@@ -17,7 +18,7 @@ struct Hoist {
 
 pub(super) struct Rewrite<'a> {
     document: &'a Document,
-    replacements: Vec<(Span, String)>,
+    replacements: Vec<(Span, Spliced)>,
     hoists: Vec<Hoist>,
     declarations: Vec<String>,
     new_names: Vec<String>,
@@ -29,7 +30,7 @@ impl<'a> Rewrite<'a> {
     }
 
     pub fn replace(&mut self, span: Span, text: String) {
-        self.replacements.push((span, text));
+        self.replacements.push((span, text.into()));
     }
 
     /// Adds a statement after the last one that builds the graph.
@@ -75,38 +76,41 @@ impl<'a> Rewrite<'a> {
     }
 
     /// A stretch of the text, with the outermost changes within it made.
-    fn render(&self, stretch: Span, changes: &[(Span, String)], is_whole: bool) -> String {
-        let (text, mut out, mut done) = (&self.document.text, String::new(), stretch.start);
+    fn render(&self, mut out: Spliced, stretch: Span, changes: &[(Span, Spliced)], is_whole: bool) -> Spliced {
+        let (text, mut done) = (&self.document.text, stretch.start);
         for (span, new) in changes.iter().filter(|(span, _)| is_whole || (stretch.encloses(*span) && *span != stretch))
         {
             if span.start >= done {
-                out += &text[done as usize..span.start as usize];
-                out += new;
+                out.keep(text, Span { start: done, end: span.start });
+                out.append(new);
                 done = span.end;
             }
         }
-        out + &text[done as usize..stretch.end as usize]
+        out.keep(text, Span { start: done, end: stretch.end });
+        out
     }
 
-    pub fn finish(mut self) -> String {
+    pub fn finish(mut self) -> Spliced {
         // An outer change comes before those within it, and of two at one place the replacement counts.
-        let order = |(span, _): &(Span, String)| (span.start, span.start != span.end, std::cmp::Reverse(span.end));
+        let order = |(span, _): &(Span, Spliced)| (span.start, span.start != span.end, std::cmp::Reverse(span.end));
         let mut changes = std::mem::take(&mut self.replacements);
-        changes.extend(self.hoists.iter().map(|hoist| (hoist.span, hoist.name.clone())));
-        lockstep_value::sort_by_key(&mut changes, order);
-        lockstep_value::sort_by_key(&mut self.hoists, |hoist| hoist.span.end);
+        changes.extend(self.hoists.iter().map(|hoist| (hoist.span, hoist.name.clone().into())));
+        changes.sort_by_key(order);
+        self.hoists.sort_by_key(|hoist| hoist.span.end);
         let hoisted = |Hoist { span, statement, keyword, name }: &Hoist| {
             let start = self.document.statements[*statement].start;
-            (Span::new(start, start), format!("{keyword} {name} = {}\n", self.render(*span, &changes, false)))
+            let mut line = self.render(format!("{keyword} {name} = ").into(), *span, &changes, false);
+            line.text.push('\n');
+            (Span::new(start, start), line)
         };
         let mut insertions: Vec<_> = self.hoists.iter().map(hoisted).collect();
         let end = self.end_of_graph();
         insertions.extend(self.declarations.iter().map(|statement| {
-            (Span::new(end, end), if end == 0 { format!("{statement}\n") } else { format!("\n{statement}") })
+            (Span::new(end, end), if end == 0 { format!("{statement}\n") } else { format!("\n{statement}") }.into())
         }));
         changes.extend(insertions);
-        lockstep_value::sort_by_key(&mut changes, order);
-        self.render(Span::new(0, self.document.text.len()), &changes, true)
+        changes.sort_by_key(order);
+        self.render(Spliced::default(), Span::new(0, self.document.text.len()), &changes, true)
     }
 
     /// The end of the last statement that builds the graph, or of the comments on its line.

@@ -21,7 +21,9 @@ const UNCHAINABLE: [usize; 2] = [0, 3];
 
 impl Parser<'_> {
     pub(super) fn expr(&mut self) -> Parsed<Expr> {
-        self.nested(|parser| parser.unary().and_then(|first| parser.operators(first, 0)))
+        let expr = self.nested(|parser| parser.unary().and_then(|first| parser.operators(first, 0)))?;
+        self.expr_end = Some(self.at);
+        Ok(expr)
     }
 
     fn binary_operator(&self) -> Option<(usize, Operator)> {

@@ -3,6 +3,7 @@
 mod expr;
 mod pattern;
 mod run;
+mod slips;
 mod statement;
 
 use crate::Diagnostic;
@@ -27,6 +28,17 @@ pub fn parse_expr(text: &str) -> Parsed<Expr> {
     Parser::new(text, 0).only(Parser::expr)
 }
 
+/// What stands between the brackets of a call.
+pub fn parse_arguments(text: &str) -> Parsed<Vec<Expr>> {
+    Parser::new(text, 0).only(|parser| {
+        let mut arguments = Vec::new();
+        while parser.peek().token != Token::End && (arguments.is_empty() || parser.eat(",")) {
+            arguments.extend((parser.peek().token != Token::End).then(|| parser.expr()).transpose()?);
+        }
+        Ok(arguments)
+    })
+}
+
 pub fn parse_step(text: &str) -> Parsed<StepDef> {
     Parser::new(text, 0).only(Parser::step)
 }
@@ -39,6 +51,8 @@ struct Parser<'a> {
     notes: HashMap<usize, (usize, String)>,
     at: usize,
     depth: usize,
+    /// The token before which the last expression ended.
+    expr_end: Option<usize>,
     errors: Vec<Diagnostic>,
 }
 
@@ -55,12 +69,12 @@ impl<'a> Parser<'a> {
         }
         let end = tokens.last().map_or(base, |last| last.span.end as usize);
         tokens.push(Lexeme { token: Token::End, text: "", span: Span::new(end, end) });
-        Self { text, base, tokens, notes, at: 0, depth: 0, errors: Vec::new() }
+        Self { text, base, tokens, notes, at: 0, depth: 0, expr_end: None, errors: Vec::new() }
     }
 
     fn only<T>(mut self, parse: fn(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let parsed = parse(&mut self)?;
-        if self.peek().token == Token::End { Ok(parsed) } else { Err(self.unexpected("nothing more")) }
+        if self.peek().token == Token::End { Ok(parsed) } else { Err(self.left_over("nothing more")) }
     }
 
     fn ahead(&self, count: usize) -> Lexeme<'a> {
@@ -104,6 +118,9 @@ impl<'a> Parser<'a> {
     }
 
     fn unexpected(&self, wanted: &str) -> Box<Diagnostic> {
+        if let Some(advice) = self.slip() {
+            return advice.into();
+        }
         let found = self.peek();
         Box::new(match found.token {
             Token::Invalid => found.complaint(),

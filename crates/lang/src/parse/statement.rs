@@ -86,7 +86,7 @@ impl Parser<'_> {
     fn item(&mut self) -> Parsed<Item> {
         let keyword = self.peek().text;
         if !KEYWORDS.contains(&keyword) {
-            let error = self.unexpected("a statement");
+            let error = self.left_over("a statement");
             let is_plain = error.help.is_none();
             return Err(if is_plain {
                 error
@@ -144,7 +144,14 @@ impl Parser<'_> {
             "run" => {
                 Item::Run { name: self.string("a name in quotes")?, settings: self.settings()?, steps: self.steps()? }
             }
-            "challenge" => Item::Challenge { goal: self.string("a goal in quotes")?, settings: self.settings()? },
+            "challenge" => {
+                let goal = self.string("a goal in quotes")?;
+                let target = self.eat("breaks").then(|| {
+                    let span = self.peek().span;
+                    self.string("the name of a property, in quotes").map(|name| (name, span))
+                });
+                Item::Challenge { goal, target: target.transpose()?, settings: self.settings()? }
+            }
             _ => {
                 let claim = [Claim::Always, Claim::Finally].into_iter().find(|claim| claim.keyword() == keyword);
                 Item::Property {

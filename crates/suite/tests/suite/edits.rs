@@ -140,8 +140,11 @@ fn touches(before: &Document, edit: &Edit, line: std::ops::Range<usize>) -> bool
             [wire].into_iter().chain(other).any(|wire| before.wire_name(wire).is_none() && makes(wire))
         }
         Edit::Rewire { reader, source, .. } => holds(reader) || (before.wire_name(source).is_none() && makes(source)),
-        Edit::Insert { reader: subject, .. } | Edit::SetArguments { subject, .. } | Edit::Delete(subject) => {
-            holds(subject)
+        Edit::Insert { reader: subject, .. } | Edit::SetArguments { subject, .. } => holds(subject),
+        // Its readers are given its receiver by name.
+        Edit::Delete(Subject::Node(wire)) => names(wire),
+        Edit::Delete(subject @ Subject::Call(call)) => {
+            holds(subject) || before.calls[call].results.iter().any(|wire| names(*wire))
         }
         Edit::Rename { wire, .. } | Edit::SetOutput { wire, .. } => names(wire),
         Edit::RenameLocation { location, .. } => {

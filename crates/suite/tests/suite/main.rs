@@ -1,3 +1,4 @@
+mod advice;
 mod counts;
 mod edits;
 mod faults;
@@ -8,6 +9,7 @@ mod language;
 mod laws;
 mod links;
 mod operators;
+mod page;
 mod released;
 mod search;
 mod sessions;

@@ -8,7 +8,7 @@ pub const MARGIN: f64 = 12.0;
 /// Left alone, the picture is never made smaller than this, even if it then does not fit.
 pub const READABLE: f64 = 0.6;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Camera {
     pub corner: Point,
     pub zoom: f64,
@@ -27,6 +27,15 @@ impl Camera {
 
     pub fn moved(self, by: Point) -> Self {
         Self { corner: (self.corner.0 + by.0, self.corner.1 + by.1), ..self }
+    }
+
+    /// Moved just enough to show a part of the picture, given by its left, top, width and height.
+    pub fn showing(self, [x, y, width, height]: [i32; 4], size: Point) -> Self {
+        let shift = |start: i32, length: i32, corner: f64, room: f64| {
+            let [first, last] = [start, start + length].map(|place| f64::from(place) * self.zoom + corner);
+            (room - MARGIN - last).min(0.0).max(MARGIN - first)
+        };
+        self.moved((shift(x, width, self.corner.0, size.0), shift(y, height, self.corner.1, size.1)))
     }
 
     pub fn zoomed(self, factor: f64, around: Point) -> Self {

@@ -1,49 +1,64 @@
-//! What a click, or a wire that is dropped, means on each part of the picture.
+//! What a click, a key or a wire that is dropped means on each part of the picture.
 
-use crate::app::App;
 use crate::widgets::marked;
+use lockstep_draw::Layout;
+use lockstep_engine::Name;
+use lockstep_view::page::board::{BlockId, Board, Drawing, OnBlock, OnLane};
 use web_sys::Element;
 
-impl App {
-    pub(super) fn extend_block(&mut self, block: usize) {
-        if let Some(wire) = self.board.layout.blocks.get(block).map(|block| block.wire) {
-            self.offer_operators(wire);
-        }
-    }
+fn lane(board: &Board, target: Option<&Element>, attribute: &str) -> Option<Name> {
+    Some(board.document.graph.locations.get(marked(target, attribute)?)?.name.clone())
+}
 
-    /// A click, or its like from the keyboard, on a part of the picture.
-    pub(super) fn activate(&mut self, target: Option<&Element>, clicks: i32) {
-        let layout = &self.board.layout;
-        if let Some(block) = marked(target, "data-port") {
-            self.extend_block(block);
-        } else if let Some((index, block)) =
-            marked(target, "data-block").and_then(|index| Some((index, layout.blocks.get(index)?)))
-        {
-            if clicks == 2 { self.toggle_fold(block.subject) } else { self.select_block(index) }
-        } else if let Some(location) = marked(target, "data-add") {
-            self.offer_sources(location);
-        } else if let Some(location) = marked(target, "data-name") {
-            self.select_lane(location);
-        } else if let Some(edge) = marked(target, "data-edge").and_then(|index| layout.edges.get(index)) {
-            let reader = layout.blocks[edge.to].subject;
-            let input = self.document().inputs_of(reader).iter().position(|input| *input == edge.source);
-            input.into_iter().for_each(|input| self.offer_insertions(reader, input));
-        } else {
-            self.board.selection = None;
-        }
-    }
+pub fn click(board: &Board, target: Option<&Element>) -> Drawing {
+    let insertion = || {
+        let edge = board.layout.edges.get(marked(target, "data-edge")?)?;
+        let inputs = board.document.inputs_of(board.layout.blocks[edge.to].subject);
+        Some(Drawing::Block(
+            board.id(edge.to),
+            OnBlock::InsertBefore(inputs.iter().position(|input| *input == edge.source)?),
+        ))
+    };
+    let on_block = |attribute, action| marked(target, attribute).map(|index| Drawing::Block(board.id(index), action));
+    let on_lane = |attribute, action| lane(board, target, attribute).map(|name| Drawing::Lane(name, action));
+    on_block("data-port", OnBlock::Extend)
+        .or_else(|| on_block("data-block", OnBlock::Select))
+        .or_else(|| on_lane("data-add", OnLane::AddSource))
+        .or_else(|| on_lane("data-name", OnLane::Select))
+        .or_else(insertion)
+        .unwrap_or(Drawing::Deselect)
+}
 
-    pub(super) fn drop_wire(&mut self, from: usize, target: Option<&Element>) {
-        let Some((wire, home)) = self.board.layout.blocks.get(from).map(|block| (block.wire, block.location)) else {
-            return;
-        };
-        match (
-            marked(target, "data-block").filter(|block| *block != from),
-            marked(target, "data-lane").filter(|lane| *lane != home),
-        ) {
-            (Some(block), _) => self.offer_connections(wire, block),
-            (None, Some(location)) => self.hop(wire, location),
-            (None, None) => self.offer_operators(wire),
-        }
-    }
+pub fn key(board: &Board, target: Option<&Element>, key: &str) -> Option<Drawing> {
+    Some(match (key, click(board, target)) {
+        ("Escape", _) => Drawing::Deselect,
+        ("Enter", Drawing::Block(block, _)) => Drawing::Block(block, OnBlock::Extend),
+        (" " | "F2", Drawing::Block(block, _)) => Drawing::Block(block, OnBlock::Inspect),
+        ("Delete" | "Backspace", Drawing::Block(block, _)) => Drawing::Block(block, OnBlock::Delete),
+        ("Enter" | " " | "F2", Drawing::Lane(lane, OnLane::Select)) => Drawing::Lane(lane, OnLane::Inspect),
+        ("Enter" | " ", adding @ Drawing::Lane(..)) => adding,
+        _ => return None,
+    })
+}
+
+pub fn drop_wire(board: &Board, from: BlockId, target: Option<&Element>) -> Option<Drawing> {
+    let home = &board.document.graph.locations[board.block(from)?.location].name;
+    let block = marked(target, "data-block").filter(|index| *index != from.index);
+    let action = match (block, lane(board, target, "data-lane").filter(|lane| lane != home)) {
+        (Some(index), _) => OnBlock::Connect(board.id(index)),
+        (None, Some(lane)) => OnBlock::Send(lane),
+        (None, None) => OnBlock::Extend,
+    };
+    Some(Drawing::Block(from, action))
+}
+
+/// The nearest block in a direction, favouring those straight ahead.
+pub fn neighbour(layout: &Layout, from: usize, (x, y): (i32, i32)) -> Option<usize> {
+    let here = layout.blocks.get(from)?;
+    let offsets = layout.blocks.iter().map(|block| (block.x - here.x, block.y - here.y));
+    let ahead = offsets
+        .map(|(dx, dy)| (dx * x + dy * y, (dx * y + dy * x).abs()))
+        .enumerate()
+        .filter(|(_, (ahead, _))| *ahead > 0);
+    ahead.min_by_key(|(_, (ahead, aside))| ahead + 2 * aside).map(|(index, _)| index)
 }

@@ -1,157 +1,131 @@
 //! The fields of what is selected, and why an edit was refused.
 
-use super::Selection;
-use crate::app::App;
-use crate::widgets::{Icon, button, checkbox, field, icon_button, prose, row, tag, text};
-use lockstep_draw::Block;
-use lockstep_lang::edit::{Edit, Refusal, Subject};
-use web_sys::HtmlTextAreaElement;
+use crate::dispatch::{Dispatch, use_dispatch};
+use crate::widgets::{Field, Icon, aside, button, checkbox, icon_button, prose, repeating};
+use lockstep_lang::edit::{Objection, Subject};
+use lockstep_view::page::Snapshot;
+use lockstep_view::page::board::{Board, Drawing, OnBlock, OnLane};
 use yew::prelude::*;
 
-pub fn view(app: &App) -> Html {
-    let lane = app
-        .graph()
-        .locations
-        .iter()
-        .position(|location| app.board.selection == Some(Selection::Lane(location.name.clone())));
-    let fields = app
-        .board
-        .selected_block()
-        .map(|(_, block)| of_block(app, block))
-        .or_else(|| lane.map(|location| of_lane(app, location)));
-    let fields =
-        fields.map(|fields| html! { <div class="inspector" role="group" aria-label="Selection">{ fields }</div> });
-    html! { <><div role="alert">{ app.board.refusal.as_ref().map(|why| refusal(app, why)) }</div>{ fields }</> }
-}
-
-fn refusal(app: &App, refusal: &Refusal) -> Html {
-    let fix = refusal.fix.clone().map(|(adapter, edited)| {
-        let onclick = app.on(move |app| app.accept(&edited));
-        html! { <button type="button" id="fix" class="primary" {onclick}>{ format!("Add {adapter}") }</button> }
-    });
-    let dismiss = icon_button(Icon::CLOSE, "Dismiss", app.on(|app| app.board.refusal = None));
-    tag(
-        "div",
-        "refusal row",
-        [tag("span", "grow", [prose(&format!("Not done: {}.", refusal.why))])].into_iter().chain(fix).chain([dismiss]),
-    )
-}
-
-fn ending(app: &App, delete: Edit) -> [Html; 2] {
-    [
-        icon_button(Icon::TRASH, "Delete", app.on(move |app| app.edit(&delete))),
-        icon_button(
-            Icon::CLOSE,
-            "Close the selection",
-            app.on(|app| (app.board.selection, app.focus) = (None, Some((".canvas".into(), true)))),
-        ),
-    ]
-}
-
-fn of_lane(app: &App, location: usize) -> Html {
-    let name = field(
-        "Name",
-        "grow",
-        &app.graph().locations[location].name,
-        app.with(move |app, name: String| app.edit(&Edit::RenameLocation { location, name: name.trim().into() })),
-    );
-    let size = app.document().size_text(location).map(|size| {
-        field("Members", "short", size, app.with(move |app, size| app.edit(&Edit::SetSize { location, size })))
-    });
-    let add = button("primary", "Add an input…", app.on(move |app| app.offer_sources(location)));
-    row([name].into_iter().chain(size).chain([add]).chain(ending(app, Edit::DeleteLocation(location))))
-}
-
-fn of_block(app: &App, block: &Block) -> Html {
-    let (document, subject, wire) = (app.document(), block.subject, block.wire);
-    let (site, is_output) = (document.site(subject), app.graph().outputs.iter().any(|output| output.node == wire));
-    let head = [
-        field(
-            "Name",
-            "grow",
-            document.wire_name(wire).unwrap_or_default(),
-            app.with(move |app, name: String| app.edit(&Edit::Rename { wire, name: name.trim().into() })),
-        ),
-        checkbox(
-            "Output",
-            Some("Watch this wire, and let properties name it"),
-            is_output,
-            app.on(move |app| app.edit(&Edit::SetOutput { wire, is_output: !is_output })),
-        ),
-        button("primary", "Then…", app.on(move |app| app.offer_operators(wire))),
-    ];
-    let what = match subject {
-        Subject::Call(call) => &*document.calls[call].graph,
-        Subject::Node(node) => document.origins[node].operator.map_or("script", |operator| operator.name),
-    };
-    let arguments = site.arguments.and_then(|span| document.text.get(span.range())).map(|code| {
-        let on_commit = app.with(move |app, text| app.edit(&Edit::SetArguments { subject, text }));
-        html! { <Code label={what.to_string()} code={code.to_string()} {on_commit} /> }
-    });
-    let inputs = document.inputs_of(subject).iter().enumerate().filter(|_| site.call.is_none()).take(8).map(
-        |(input, source)| {
-            let (source, label) = (*source, &app.graph().nodes[*source].label);
-            let rewire = app.on(move |app| {
-                app.offer_wires("Read another wire".into(), source, &|source| Edit::Rewire {
-                    reader: subject,
-                    input,
-                    source,
-                })
-            });
-            let insert = icon_button(
-                Icon::PLUS,
-                &format!("Insert after {label}"),
-                app.on(move |app| app.offer_insertions(subject, input)),
-            );
-            tag("span", "buttons", [button("quiet code", &format!("Reads {label}…"), rewire), insert])
-        },
-    );
-    let fold = match subject {
-        Subject::Call(_) => Some("Unfold"),
-        Subject::Node(_) => site.call.map(|_| "Fold its call"),
-    };
-    let fold = fold.map(|label| button("", label, app.on(move |app| app.toggle_fold(subject))));
-    let kind = text("span", "aside", &document.describe_wire(wire));
-    Html::from_iter([
-        row(head.into_iter().chain(ending(app, Edit::Delete(subject)))),
-        row(arguments),
-        row(fold.into_iter().chain(inputs).chain([kind])),
-    ])
-}
+const MAX_INPUTS: usize = 8;
 
 #[derive(PartialEq, Properties)]
-struct CodeProps {
-    label: String,
-    code: String,
-    on_commit: Callback<String>,
+pub struct Props {
+    pub board: Snapshot<Board>,
 }
 
-/// Arguments may span lines. Enter applies them, and Shift+Enter starts a line.
 #[function_component]
-fn Code(props: &CodeProps) -> Html {
-    let area = use_node_ref();
-    let own = area.clone();
-    use_effect_with(props.code.clone(), move |code| {
-        own.cast::<HtmlTextAreaElement>().into_iter().for_each(|area| area.set_value(code))
-    });
-    let (on_commit, code) = (props.on_commit.clone(), props.code.clone());
-    let commit = Callback::from(move |event: Event| {
-        Some(event.target_unchecked_into::<HtmlTextAreaElement>().value())
-            .filter(|typed| *typed != code)
-            .into_iter()
-            .for_each(|typed| on_commit.emit(typed))
-    });
-    let on_enter = commit.clone();
-    let onkeydown = Callback::from(move |key: KeyboardEvent| {
-        if key.key() == "Enter" && !key.shift_key() {
-            key.prevent_default();
-            on_enter.emit(key.into());
+pub fn Inspector(Props { board }: &Props) -> Html {
+    let dispatch = use_dispatch();
+    let of_block = board.selected_block().map(|index| block(&dispatch, board, index));
+    let fields = of_block.or_else(|| board.selected_lane().map(|location| lane(&dispatch, board, location)));
+    html! {
+        <>
+            <div role="alert">{ board.objection.as_ref().map(|why| objection(&dispatch, why)) }</div>
+            <div>
+                if let Some(fields) = fields {
+                    <div key={board.typing} class="inspector" role="group" aria-label="Selection">{ fields }</div>
+                } else {
+                    <p class="hint unselected">{ "Select a box or a location's name to change it." }</p>
+                }
+            </div>
+        </>
+    }
+}
+
+fn objection(dispatch: &Dispatch, objection: &Objection) -> Html {
+    html! {
+        <div class="refusal row">
+            <span class="grow">{ prose(&format!("Not done: {}.", objection.why)) }</span>
+            if let Some((adapter, _)) = &objection.fix {
+                <button type="button" id="fix" class="primary" onclick={dispatch.on(Drawing::AcceptFix)}>{ format!("Add {adapter}") }</button>
+            }
+            { icon_button(Icon::CLOSE, "Dismiss", dispatch.on(Drawing::DismissObjection)) }
+        </div>
+    }
+}
+
+fn ending(dispatch: &Dispatch, delete: Drawing) -> Html {
+    html! {
+        <span class="buttons">
+            { icon_button(Icon::TRASH, "Delete", dispatch.on(delete)) }
+            { icon_button(Icon::CLOSE, "Close the selection", dispatch.on(Drawing::Deselect)) }
+        </span>
+    }
+}
+
+fn lane(dispatch: &Dispatch, board: &Board, location: usize) -> Html {
+    let name = &board.document.graph.locations[location].name;
+    let act = |action: OnLane| Drawing::Lane(name.clone(), action);
+    let typing = |action: fn(String) -> OnLane| {
+        let name = name.clone();
+        dispatch.with(move |typed| Drawing::Lane(name.clone(), action(typed)))
+    };
+    html! {
+        <>
+            <div class="row">
+                <Field label="Name" class="grow" value={name.to_string()} on_commit={typing(OnLane::Rename)} keeps_refused=true />
+                { ending(dispatch, act(OnLane::Delete)) }
+            </div>
+            <div class="row">
+                if let Some(size) = board.document.size_text(location) {
+                    <span class="buttons">
+                        <Field label="Members" class="short" value={size.to_string()} on_commit={typing(OnLane::Resize)} keeps_refused=true />
+                        if board.has_stepper(location) {
+                            { repeating(Icon::MINUS, "Remove a member", true, dispatch.on(act(OnLane::AddMembers(-1)))) }
+                            { repeating(Icon::PLUS, "Add a member", true, dispatch.on(act(OnLane::AddMembers(1)))) }
+                        }
+                    </span>
+                }
+                { button("primary", "Add an input…", dispatch.on(act(OnLane::AddSource))) }
+            </div>
+        </>
+    }
+}
+
+fn block(dispatch: &Dispatch, board: &Board, index: usize) -> Html {
+    let (document, id) = (&board.document, board.id(index));
+    let (subject, wire) = (board.layout.blocks[index].subject, board.layout.blocks[index].wire);
+    let (site, is_output) = (document.site(subject), document.graph.outputs.iter().any(|output| output.node == wire));
+    let on = |action: OnBlock| dispatch.on(Drawing::Block(id, action));
+    let typing = |action: fn(String) -> OnBlock| dispatch.with(move |typed| Drawing::Block(id, action(typed)));
+    let (what, fold) = match subject {
+        Subject::Call(call) => (&*document.calls[call].graph, Some("Unfold")),
+        Subject::Node(node) => (
+            document.origins[node].operator.map_or("script", |operator| operator.name),
+            site.call.map(|_| "Fold its call"),
+        ),
+    };
+    let inputs = document.inputs_of(subject).iter().enumerate().filter(|_| site.call.is_none()).take(MAX_INPUTS);
+    let inputs = inputs.map(|(input, source)| {
+        let label = &document.graph.nodes[*source].label;
+        html! {
+            <span class="buttons">
+                { button("quiet code", &format!("Reads {label}…"), on(OnBlock::Rewire(input))) }
+                { icon_button(Icon::PLUS, &format!("Insert after {label}"), on(OnBlock::InsertBefore(input))) }
+            </span>
         }
     });
+    let name = document.wire_name(wire).unwrap_or_default().to_string();
     html! {
-        <label class="field grow">
-            <span>{ &props.label }</span>
-            <textarea ref={area} rows={props.code.lines().count().clamp(1, 4).to_string()} onchange={commit} {onkeydown} spellcheck="false" autocapitalize="off" />
-        </label>
+        <>
+            <div class="row">
+                <Field label="Name" class="grow" value={name} on_commit={typing(OnBlock::Rename)} keeps_refused=true />
+                { checkbox("Output", Some("Watch this wire, and let properties name it"), is_output, on(OnBlock::SetOutput(!is_output))) }
+                { button("primary", "Then…", on(OnBlock::Extend)) }
+                { ending(dispatch, Drawing::Block(id, OnBlock::Delete)) }
+            </div>
+            <div class="row">
+                if let Some(code) = site.arguments.and_then(|span| document.text.get(span.range())) {
+                    <Field label={what.to_string()} class="grow" value={code.to_string()} on_commit={typing(OnBlock::SetArguments)}
+                        is_multiline=true keeps_refused=true />
+                }
+            </div>
+            <div class="row">
+                { fold.map(|label| button("", label, on(OnBlock::ToggleFold))) }
+                { for inputs }
+                { aside(&document.describe_wire(wire)) }
+            </div>
+        </>
     }
 }

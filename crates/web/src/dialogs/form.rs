@@ -1,60 +1,43 @@
 //! A few fields to fill in. If what was typed is refused, it stays there with the reason.
 
-use super::Dialog;
-use crate::app::App;
-use crate::widgets::{prose, tag};
-use std::rc::Rc;
+use crate::dispatch::use_dispatch;
+use crate::widgets::prose;
+use lockstep_view::page::dialogs::{Form, Prompting};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-type Submit = Rc<dyn Fn(&mut App, &[String]) -> Result<(), String>>;
-
-pub struct Form {
-    pub title: String,
-    verb: &'static str,
-    labels: Vec<&'static str>,
-    typed: Vec<String>,
-    error: Option<String>,
-    submit: Submit,
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub form: Form,
 }
 
-impl Dialog {
-    /// `fields` are labels, each with its first value.
-    pub fn ask(
-        title: &str,
-        verb: &'static str,
-        fields: &[(&'static str, &str)],
-        submit: impl Fn(&mut App, &[String]) -> Result<(), String> + 'static,
-    ) -> Self {
-        let (labels, typed) = fields.iter().map(|(label, value)| (*label, value.to_string())).unzip();
-        Self::Form(Form { title: title.into(), verb, labels, typed, error: None, submit: Rc::new(submit) })
-    }
-}
-
-pub fn view(app: &App, form: &Form) -> Html {
-    let fields = form.labels.iter().zip(&form.typed).enumerate().map(|(index, (label, value))| {
-        let oninput = app.with(move |app, event: InputEvent| {
-            if let Some(Dialog::Form(form)) = &mut app.dialog {
-                form.typed[index] = event.target_unchecked_into::<HtmlInputElement>().value();
-            }
+#[function_component]
+pub fn Fields(Props { form }: &Props) -> Html {
+    let dispatch = use_dispatch();
+    let typed = use_state(|| form.fields.iter().map(|(_, first)| first.clone()).collect::<Vec<_>>());
+    let fields = form.fields.iter().zip(typed.iter()).enumerate().map(|(index, ((label, _), value))| {
+        let typed = typed.clone();
+        let oninput = Callback::from(move |event: InputEvent| {
+            let mut all = Vec::clone(&typed);
+            all[index] = event.target_unchecked_into::<HtmlInputElement>().value();
+            typed.set(all);
         });
         html! {
             <label class="field stacked">
-                <span>{ label }</span>
+                <span>{ *label }</span>
                 <input value={value.clone()} {oninput} autofocus={index == 0} autocomplete="off" autocapitalize="off" spellcheck="false" />
             </label>
         }
     });
-    let submit = app.with(|app, ()| {
-        if let Some(Dialog::Form(form)) = app.dialog.take() {
-            app.dialog =
-                (form.submit)(app, &form.typed).err().map(|why| Dialog::Form(Form { error: Some(why), ..form }));
-        }
+    let values = Vec::clone(&typed);
+    let onsubmit = dispatch.with(move |event: SubmitEvent| {
+        event.prevent_default();
+        Prompting::Submit(values.clone())
     });
     html! {
-        <form onsubmit={submit.reform(|event: SubmitEvent| event.prevent_default())}>
+        <form {onsubmit}>
             { for fields }
-            <div role="alert">{ form.error.as_ref().map(|why| tag("p", "refusal", [prose(why)])) }</div>
+            <div role="alert">{ form.error.as_ref().map(|why| html! { <p class="refusal">{ prose(why) }</p> }) }</div>
             <button class="primary">{ form.verb }</button>
         </form>
     }

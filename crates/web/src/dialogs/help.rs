@@ -1,8 +1,9 @@
 //! How to use the page, and every operator with an example.
 
-use crate::app::App;
-use crate::widgets::{button, prose, tag, text};
+use crate::dispatch::Dispatch;
+use crate::widgets::{button, code, hint, prose};
 use lockstep_lang::{Link, OPERATORS, Operator, library};
+use lockstep_view::page::files::Filing;
 use yew::prelude::*;
 
 const TOPICS: [(&str, &[&str]); 4] = [
@@ -10,9 +11,9 @@ const TOPICS: [(&str, &[&str]); 4] = [
         "Stepping",
         &[
             "Tick runs a member: it takes messages and runs its tick blocks. Stutter takes messages and leaves the tick blocks alone. Formally, these are its pace.",
-            "All waiting messages are taken unless you choose. Click one to take up to there. Formally, you set the channel's cursor.",
+            "All waiting messages are taken unless you choose. Click the last one that is marked to leave it waiting, or another to take up to there. Formally, you set the channel's cursor.",
             "Click an input's item to feed it, or Fire for a timer. With Compose on, they wait for Tick or Stutter.",
-            "Pause a member for a crash, or hold a queue for a partition. Play and random steps leave both alone.",
+            "Pause a member for a crash, or hold a queue for a partition. Everyone, Play and random steps leave both alone.",
         ],
     ),
     (
@@ -35,37 +36,36 @@ const TOPICS: [(&str, &[&str]); 4] = [
     (
         "The text",
         &[
-            "`Ctrl+Space` offers completions, and `Tab` takes one. `F12` or `Ctrl`+click goes to a definition. `F8` goes to the next error. `Ctrl+/` comments a line out.",
-            "`Ctrl+Z` undoes edits to the text and to the graph alike. `Ctrl+S` downloads the file.",
+            "`Ctrl+Space` offers completions, and `Tab` takes one. `F12` or `Ctrl`+click goes to a definition. `F8` goes to the next error. `Ctrl+F` finds and replaces. `Ctrl+/` comments a line out.",
+            "`Ctrl+Z` undoes the last change, be it to the text, the steps, the branches or the parameters. `Ctrl+S` downloads the file, with its steps.",
             "`always` must hold in every state, `finally` once the run has settled, and `sometimes` in some state. `deterministic x` says that `x` always ends the same.",
         ],
     ),
 ];
 
-pub fn view(app: &App) -> Html {
+fn entry(signature: &str, help: &str, example: Option<Html>) -> Html {
+    html! { <div class="operator">{ code(signature) }<span>{ prose(help) }</span>{ example }</div> }
+}
+
+pub fn view(dispatch: &Dispatch) -> Html {
     let topics = TOPICS.map(|(title, lines)| {
-        tag("div", "box", [text("h3", "", title), tag("ul", "", lines.iter().map(|line| tag("li", "", [prose(line)])))])
+        html! { <div class="box"><h3>{ title }</h3><ul>{ for lines.iter().map(|line| html! { <li>{ prose(line) }</li> }) }</ul></div> }
     });
-    let entry = |signature: &str, help: &str, more: Html| {
-        tag("div", "operator", [text("code", "", signature), tag("span", "", [prose(help)]), more])
-    };
     let operator = |operator: &'static Operator| {
-        let open = app.on(move |app| {
-            app.visit(&Link { text: operator.example(), step: Some(usize::MAX), ..Link::default() }.url(""))
+        let open = dispatch.with(|_| {
+            let link = Link { text: operator.example(), step: Some(usize::MAX), ..Link::default() };
+            Filing::Visit(link.url("").trim_start_matches('#').into())
         });
-        entry(&operator.signature(), operator.help, button("link code", operator.usage(), open))
+        entry(&operator.signature(), operator.help, Some(button("link code", operator.usage(), open)))
     };
-    let groups = OPERATORS
-        .chunk_by(|a, b| a.group == b.group)
-        .flat_map(|group| [text("h3", "", group[0].group), group.iter().map(operator).collect()]);
-    let graphs = library::entries()
-        .map(|graph| entry(&format!("{}({})", graph.name, graph.parameters), graph.help, Html::default()));
-    [
-        tag("div", "boxes topics", topics),
-        crate::widgets::hint("The operators follow. Click an example to open and run it."),
-    ]
-    .into_iter()
-    .chain(groups)
-    .chain([text("h3", "", "Graphs that every file can call"), graphs.collect()])
-    .collect()
+    let groups = OPERATORS.chunk_by(|a, b| a.group == b.group);
+    html! {
+        <>
+            <div class="boxes topics">{ for topics }</div>
+            { hint("The operators follow. Click an example to open and run it.") }
+            { for groups.map(|group| html! { <><h3>{ group[0].group }</h3>{ for group.iter().map(operator) }</> }) }
+            <h3>{ "Graphs that every file can call" }</h3>
+            { for library::entries().map(|graph| entry(&format!("{}({})", graph.name, graph.parameters), graph.help, None)) }
+        </>
+    }
 }

@@ -1,4 +1,4 @@
-//! What the page's one `<dialog>` can hold.
+//! The page's one `<dialog>`.
 
 mod files;
 mod form;
@@ -7,38 +7,76 @@ mod help;
 mod palette;
 mod share;
 
-pub use palette::Offer;
-
-use crate::app::App;
+use crate::dispatch::use_dispatch;
 use crate::widgets::{Icon, icon_button};
+use lockstep_view::page::Snapshot;
+use lockstep_view::page::dialogs::{Dialog, Prompting};
+use lockstep_view::page::guide::Solution;
+use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
-pub enum Dialog {
-    Gallery,
-    Help,
-    Files(files::Files),
-    Share(share::Share),
-    Palette(palette::Palette),
-    Form(form::Form),
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub dialog: Option<Snapshot<Dialog>>,
+    /// What the search makes of the document's challenge.
+    pub solution: Solution,
 }
 
-pub fn view(app: &App) -> Html {
-    let (class, title, body) = match &app.dialog {
-        None => return Html::default(),
-        Some(Dialog::Gallery) => ("wide", "Examples", gallery::view(app)),
-        Some(Dialog::Help) => ("wide", "Help", help::view(app)),
-        Some(Dialog::Files(files)) => ("", "Files", files::view(app, files)),
-        Some(Dialog::Share(share)) => ("", "Share this moment", share::view(app, share)),
-        Some(Dialog::Palette(palette)) => ("", &*palette.title, palette::view(app, palette)),
-        Some(Dialog::Form(form)) => ("", &*form.title, form::view(app, form)),
+#[function_component]
+pub fn Modal(props: &Props) -> Html {
+    let (dispatch, node, is_pressed_outside) = (use_dispatch(), use_node_ref(), use_mut_ref(|| false));
+    let is_wanted = props.dialog.is_some();
+    use_effect({
+        let node = node.clone();
+        move || match node.cast::<HtmlDialogElement>() {
+            Some(dialog) if is_wanted && !dialog.open() => drop(dialog.show_modal()),
+            Some(dialog) if !is_wanted => dialog.close(),
+            _ => {}
+        }
+    });
+    let onclose = Callback::from({
+        let (dispatch, node) = (dispatch.clone(), node.clone());
+        move |_| {
+            if node.cast::<HtmlDialogElement>().is_some_and(|dialog| !dialog.open()) {
+                dispatch.send(Prompting::Close);
+            }
+        }
+    });
+    // A selection that is dragged out of the dialog ends in a click on the backdrop too.
+    let is_backdrop = {
+        let node = node.clone();
+        move |event: &Event| event.target() == node.get().map(Into::into)
     };
-    html! {
-        <div class={classes!("sheet", class)}>
-            <div class="sheet-head">
-                <h2 id="dialog-title">{ title }</h2>
-                { icon_button(Icon::CLOSE, "Close", app.on(|app| app.dialog = None)) }
+    let onpointerdown = Callback::from({
+        let (is_backdrop, is_pressed_outside) = (is_backdrop.clone(), is_pressed_outside.clone());
+        move |pointer: PointerEvent| *is_pressed_outside.borrow_mut() = is_backdrop(&pointer)
+    });
+    let onclick = Callback::from({
+        let dispatch = dispatch.clone();
+        move |click: MouseEvent| {
+            if is_pressed_outside.take() && is_backdrop(&click) {
+                dispatch.send(Prompting::Close);
+            }
+        }
+    });
+    let sheet = props.dialog.as_deref().map(|dialog| {
+        let (class, title, body) = match dialog {
+            Dialog::Gallery => ("wide", "Examples", gallery::view(&dispatch)),
+            Dialog::Help => ("wide", "Help", help::view(&dispatch)),
+            Dialog::Files(listing) => ("", "Files", html! { <files::Files listing={listing.clone()} /> }),
+            Dialog::Share(shared) => ("", "Share this moment", share::view(&dispatch, shared, props.solution)),
+            Dialog::Palette(offers) => ("", &*offers.title, palette::view(&dispatch, offers)),
+            Dialog::Form(asked) => ("", &*asked.title, html! { <form::Fields form={asked.clone()} /> }),
+        };
+        html! {
+            <div class={classes!("sheet", class)}>
+                <div class="sheet-head">
+                    <h2 id="dialog-title">{ title }</h2>
+                    { icon_button(Icon::CLOSE, "Close", dispatch.on(Prompting::Close)) }
+                </div>
+                <div class="sheet-body">{ body }</div>
             </div>
-            <div class="sheet-body">{ body }</div>
-        </div>
-    }
+        }
+    });
+    html! { <dialog ref={node} aria-labelledby="dialog-title" {onclose} {onpointerdown} {onclick}>{ sheet }</dialog> }
 }

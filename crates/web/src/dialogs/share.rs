@@ -1,100 +1,69 @@
 //! The link to this moment, the code to embed it, and exports for other tools.
 
-use super::Dialog;
-use crate::app::App;
-use crate::documents::base_address;
-use crate::host;
-use crate::widgets::{button, hint, row, text};
+use crate::dispatch::Dispatch;
+use crate::widgets::{button, hint, prose};
 use lockstep_draw::Format;
-use lockstep_lang::Link;
 use lockstep_lang::link::COMFORTABLE_LENGTH;
-use lockstep_lang::source::MAX_TEXT_BYTES;
-use wasm_bindgen::closure::Closure;
+use lockstep_view::page::Arranging;
+use lockstep_view::page::files::{Copying, Filing, Share};
+use lockstep_view::page::guide::Solution;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-pub struct Share {
-    link: Link,
-    url: String,
-    status: &'static str,
+fn refusal(words: &str) -> Html {
+    html! { <p class="refusal">{ words }</p> }
 }
 
-impl App {
-    pub fn share(&mut self) {
-        let link = self.session.link();
-        let url = link.url(&base_address());
-        if link.text.len() <= MAX_TEXT_BYTES {
-            self.copy(&url, "The link is copied.");
-        }
-        self.dialog = Some(Dialog::Share(Share { link, url, status: "" }));
-    }
-
-    fn copy(&self, words: &str, done: &'static str) {
-        let post = self.post.clone();
-        host::copy(
-            words,
-            Closure::once_into_js(move |is_copied: bool| {
-                post.send(move |app| {
-                    if let Some(Dialog::Share(share)) = &mut app.dialog {
-                        share.status = if is_copied {
-                            done
-                        } else {
-                            "This browser did not allow copying. Copy it from its field."
-                        };
-                    }
-                })
-            }),
-        );
-    }
-}
-
-fn copyable(app: &App, label: &'static str, words: String, done: &'static str) -> Html {
+fn copyable(dispatch: &Dispatch, label: &'static str, words: &str, what: Copying) -> Html {
     let onfocus = Callback::from(|focus: FocusEvent| focus.target_unchecked_into::<HtmlInputElement>().select());
-    let field = html! { <label class="field grow"><span>{ label }</span><input readonly=true value={words.clone()} {onfocus} /></label> };
-    row([field, button("", "Copy", app.on(move |app| app.copy(&words, done)))])
+    html! {
+        <div class="row">
+            <label class="field grow"><span>{ label }</span><input readonly=true value={words.to_string()} {onfocus} /></label>
+            { button("", "Copy", dispatch.on(Filing::Copy(what))) }
+        </div>
+    }
 }
 
-pub fn view(app: &App, share: &Share) -> Html {
-    let (name, whole) = (app.file_name("flow"), share.link.text.clone());
-    let file = button("", "The .flow file, with these steps", Callback::from(move |_| host::download(&name, &whole)));
-    let exports = Format::ALL.map(|format| {
-        button(
-            "",
-            format.describe(),
-            app.on(move |app| {
-                host::download(
-                    &app.file_name(format.extension()),
-                    &format.write(app.document(), &app.session.timeline.trace),
-                )
-            }),
+pub fn view(dispatch: &Dispatch, share: &Share, solution: Solution) -> Html {
+    let status = match share.copied {
+        Some((_, Some(false))) => "This browser did not allow copying. Copy it from its field.",
+        Some((_, Some(true))) if share.error.is_some() => "Copied, with its error.",
+        Some((Copying::Link, Some(true))) => "The link is copied.",
+        Some((Copying::Frame, Some(true))) => "The code to embed it is copied.",
+        _ => "",
+    };
+    let long = |url: &str| {
+        format!(
+            "This link has {} characters, and some programs cut those past 8,000. The .flow file below is safer.",
+            url.len()
         )
-    });
-    let downloads = [text("h3", "", "Download"), row([file].into_iter().chain(exports))];
-    if share.link.text.len() > MAX_TEXT_BYTES {
-        let too_long = "With these steps the text passes the limit of 1 MiB, so neither a link nor a file could open it. Share a shorter branch.";
-        return [text("p", "refusal", too_long)].into_iter().chain(downloads).collect();
+    };
+    let exports = Format::ALL.map(|format| button("", format.describe(), dispatch.on(Filing::Export(format))));
+    html! {
+        <>
+            if let Some((span, error)) = &share.error {
+                <div class="row refusal" role="alert">
+                    <span class="grow">
+                        { prose(&format!("Whoever opens this link gets your text, but not this moment, as {error}.")) }
+                    </span>
+                    { button("", "Show the error", dispatch.on(Arranging::Reveal(*span))) }
+                </div>
+            }
+            if let Some(url) = &share.url {
+                <p class="copied" role="status">{ status }</p>
+                { copyable(dispatch, "Link", url, Copying::Link) }
+                { (url.len() > COMFORTABLE_LENGTH).then(|| refusal(&long(url))) }
+                { hint("It holds the text, the parameters and the steps, and never reaches a server.") }
+                { copyable(dispatch, "Embed", &share.frame, Copying::Frame) }
+            } else {
+                { refusal("With these steps the text passes the limit of 1 MiB, so no link could open it. Share a shorter branch, or the file.") }
+            }
+            <h3>{ "Download" }</h3>
+            <div class="row">
+                { button("", "The .flow file, with these steps", dispatch.on(Filing::Download)) }
+                { for exports.into_iter().filter(|_| share.error.is_none()) }
+            </div>
+            { (solution == Solution::Impossible).then(|| refusal("Its challenge cannot be solved: the search has tried every interleaving.")) }
+        </>
     }
-    let embedded =
-        Link { is_embedded: true, ..share.link.clone() }.url(&base_address()).replace('&', "&amp;").replace('"', "%22");
-    let frame = format!(
-        "<iframe src=\"{embedded}\" title=\"Lockstep\" width=\"100%\" height=\"560\" style=\"border: 0\"></iframe>"
-    );
-    let long = (share.url.len() > COMFORTABLE_LENGTH).then(|| {
-        text(
-            "p",
-            "refusal",
-            &format!(
-                "This link has {} characters, and some programs cut those past 8,000. The .flow file below is safer.",
-                share.url.len()
-            ),
-        )
-    });
-    let parts = [
-        html! { <p class="copied" role="status">{ share.status }</p> },
-        copyable(app, "Link", share.url.clone(), "The link is copied."),
-        long.unwrap_or_default(),
-        hint("It holds the text, the parameters and the steps, and never reaches a server."),
-        copyable(app, "Embed", frame, "The code to embed it is copied."),
-    ];
-    parts.into_iter().chain(downloads).collect()
 }

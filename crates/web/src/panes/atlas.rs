@@ -1,92 +1,88 @@
 //! The state graph of a small space, by depth from left to right.
 
-use crate::app::App;
-use crate::errand::Errand;
-use crate::widgets::{circle, marked, path, svg_title, tag, text};
+use super::parts::failure;
+use crate::dispatch::{Dispatch, use_dispatch};
+use crate::widgets::svg::{circle, path, title};
+use crate::widgets::{hint, marked};
 use lockstep_value::plural;
-use lockstep_view::jobs::{Chart, Job, Request, Response};
-use lockstep_view::saved::read_steps;
+use lockstep_view::jobs::{Chart, Charted};
+use lockstep_view::page::Task;
+use lockstep_view::page::tools::Inquiring;
+use lockstep_view::page::tools::search::Searching;
 use web_sys::Element;
 use yew::prelude::*;
 
-/// No more steps than this are followed on the graph.
-const MAX_STEPS: usize = 1_000;
+/// In pixels. The picture scrolls, so that a dot is always large enough to click.
+const ROW: i32 = 16;
+const MIN_PITCH: i32 = 26;
 
-#[derive(Default)]
-pub struct State {
-    asked: Option<Request>,
-    errand: Option<Errand>,
-    chart: Option<Chart>,
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub task: Task<Option<Chart>>,
+    pub at: usize,
 }
 
-impl App {
-    pub(super) fn refresh_atlas(&mut self) {
-        let request = Request::new(&self.session, MAX_STEPS, Job::Chart(self.panes.search.question.moves));
-        let state = &mut self.panes.search.atlas;
-        let is_same_space = state.asked.as_ref().is_some_and(|asked| {
-            (&asked.text, &asked.settings, &asked.job) == (&request.text, &request.settings, &request.job)
-        });
-        let is_too_large = is_same_space && state.errand.is_none() && state.chart.is_none();
-        state.chart.take_if(|_| !is_same_space);
-        if !is_too_large && !self.session.is_replaying() && state.asked.as_ref() != Some(&request) {
-            state.errand = Some(Errand::start(&self.post, state.asked.insert(request), |app, reply| {
-                let state = &mut app.panes.search.atlas;
-                (state.errand, state.chart) = (None, if let Response::Charted(chart) = reply { chart } else { None });
-            }));
+#[function_component]
+pub fn Atlas(props: &Props) -> Html {
+    let dispatch = use_dispatch();
+    let too_large =
+        format!("No state graph is drawn: it has more than {} states.", lockstep_explore::Atlas::MAX_STATES);
+    let content = match (props.task.failure(), props.task.latest()) {
+        (Some(why), _) => failure(&dispatch, "No state graph is drawn", Some(why)),
+        (_, Some((Some(chart), is_current))) => {
+            picture(&dispatch, chart, chart.way.get(props.at).copied().flatten().filter(|_| is_current))
         }
-    }
+        (_, Some((None, _))) => hint(&too_large),
+        (_, None) => return Html::default(),
+    };
+    let is_drawn = matches!(props.task.latest(), Some((Some(_), _)));
+    let class = classes!(if is_drawn { "atlas" } else { "no-atlas" }, props.task.is_running().then_some("renewing"));
+    html! { <figure {class}>{ content }</figure> }
 }
 
-pub fn view(app: &App) -> Html {
-    let Some(atlas) = &app.panes.search.atlas.chart else { return Html::default() };
-    let current = atlas.way.get(app.session.at()).copied().flatten();
-    let levels: Vec<_> = atlas.states.chunk_by(|a, b| a.run.len() == b.run.len()).map(<[_]>::len).collect();
-    let height = (levels.iter().max().unwrap_or(&1) * 13).max(170) as i32;
-    let pitch = (520 / levels.len() as i32).max(height * 2 / levels.len() as i32).max(14);
-    let place = |(depth, count): (usize, &usize)| {
-        let count = *count as i32;
-        (0..count).map(move |index| (pitch / 2 + depth as i32 * pitch, height * (2 * index + 1) / (2 * count)))
+fn picture(dispatch: &Dispatch, chart: &Chart, current: Option<usize>) -> Html {
+    let levels: Vec<_> =
+        chart.states.chunk_by(|a, b| a.run.len() == b.run.len()).map(|level| level.len() as i32).collect();
+    let height = (levels.iter().max().unwrap_or(&1) * ROW).max(130) + 8;
+    let pitch = (380 / levels.len().max(1) as i32).max(MIN_PITCH);
+    let place = |(depth, &count): (i32, &i32)| {
+        (0..count).map(move |index| (pitch / 2 + depth * pitch, 4 + (height - 8) * (2 * index + 1) / (2 * count)))
     };
-    let spots: Vec<_> = levels.iter().enumerate().flat_map(place).collect();
+    let spots: Vec<_> = (0..).zip(&levels).flat_map(place).collect();
     let lines = |leaves_current: bool| {
-        let edges = atlas.edges.iter().filter(|(from, _)| (Some(*from) == current) == leaves_current);
+        let edges = chart.edges.iter().filter(|(from, _)| (Some(*from) == current) == leaves_current);
         edges
             .map(|(from, to)| format!("M{} {}L{} {}", spots[*from].0, spots[*from].1, spots[*to].0, spots[*to].1))
             .collect()
     };
-    let states = atlas.states.iter().zip(&spots).enumerate().map(|(index, (state, (x, y)))| {
-        let (class, remark) = match (state.is_bad, state.is_settled) {
-            (true, _) => ("state bad", " (a property is broken)"),
-            (_, true) => ("state settled", " (settled)"),
-            _ => ("state", ""),
+    let state = |(index, (state, &(x, y))): (usize, (&Charted, &(i32, i32)))| {
+        let (dot, remark) = match (state.is_bad, state.is_settled) {
+            (true, _) => (path("state bad", format!("M{x} {}l8 8-8 8-8-8z", y - 8)), " (a property is broken)"),
+            (_, true) => (circle("state settled", x, y, 7), " (settled)"),
+            _ => (circle("state", x, y, 5), ""),
         };
         let arrival = state.run.last().map_or("the start".into(), |step| format!("after {step}"));
-        let dot = if state.is_bad {
-            path(class, format!("M{x} {}l6 6-6 6-6-6z", y - 6))
-        } else {
-            circle(class, *x, *y, if state.is_settled { 5 } else { 4 })
-        };
-        html! { <g data-state={index.to_string()}>{ svg_title(&(arrival + remark)) }{ dot }</g> }
-    });
-    let onclick = app.with(|app, click: MouseEvent| {
-        let state = marked(click.target_dyn_into::<Element>().as_ref(), "data-state");
-        let run = state
-            .zip(app.panes.search.atlas.chart.as_ref())
-            .and_then(|(state, chart)| read_steps(&chart.states.get(state)?.run).ok());
-        if let Some(steps) = run {
-            app.load_steps("from the state graph", steps, app.document().settings());
+        html! { <g data-state={index.to_string()}>{ title(&(arrival + remark)) }{ circle("hit", x, y, ROW / 2) }{ dot }</g> }
+    };
+    let dispatch = dispatch.clone();
+    let onclick = Callback::from(move |click: MouseEvent| {
+        if let Some(state) = marked(click.target_dyn_into::<Element>().as_ref(), "data-state") {
+            dispatch.send(Inquiring::Search(Searching::Visit(state)));
         }
     });
-    let caption = format!(
-        "All {}. The ring is where you are, ◆ breaks a property, and a large dot is settled. Click one to go there.",
-        plural(spots.len(), "state")
-    );
-    let picture = html! {
-        <svg viewBox={format!("0 0 {} {height}", pitch * levels.len() as i32)} role="img" aria-label="The state graph" {onclick}>
-            { path("links", lines(false)) }{ path("links next", lines(true)) }
-            { current.map(|state| circle("here", spots[state].0, spots[state].1, 9)) }
-            { for states }
-        </svg>
-    };
-    tag("figure", "atlas", [picture, text("figcaption", "hint", &caption)])
+    let count = plural(spots.len(), "state");
+    html! {
+        <>
+            <figcaption class="hint">
+                { format!("All {count}. The ring is where you are, ◆ breaks a property, and a large dot is settled. Click one to go there.") }
+            </figcaption>
+            <div class="scroller" role="group" aria-label="The state graph" tabindex="0">
+                <svg width={(pitch * levels.len() as i32).to_string()} height={height.to_string()} aria-hidden="true" {onclick}>
+                    { path("links", lines(false)) }{ path("links next", lines(true)) }
+                    { current.map(|state| circle("here", spots[state].0, spots[state].1, 11)) }
+                    { for chart.states.iter().zip(&spots).enumerate().map(state) }
+                </svg>
+            </div>
+        </>
+    }
 }

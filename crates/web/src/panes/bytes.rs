@@ -1,144 +1,99 @@
 //! The Bytes tab: a channel's waiting messages as frames, and a read that may end at any byte.
 
-use crate::app::App;
-use crate::widgets::{button, choice, hint, marked, row, slider, table, tag, text};
-use lockstep_engine::{Clause, Name, Pace, Step, Value};
-use lockstep_net::{Frame, Inbound};
+use crate::dispatch::{Dispatch, use_dispatch};
+use crate::widgets::{button, choice, code, hint, marked, slider, table, warning};
 use lockstep_value::plural;
+use lockstep_view::page::tools::Inquiring;
+use lockstep_view::page::tools::bytes::{Channel, channels};
+use lockstep_view::page::{QueueName, Scene, Snapshot};
 use web_sys::Element;
 use yew::prelude::*;
 
-const MAX_FRAMES: usize = 12;
 const MAX_BYTES_SHOWN: usize = 96;
-const MAX_CHANNELS: usize = 300;
-/// The greeting is not shown, so any hash will do.
-const HASH: [u8; 32] = [0; 32];
+/// The length and the version.
+const HEAD: usize = 5;
 
-#[derive(Default)]
-pub struct State {
-    /// The receiver and the channel's name.
-    channel: Option<(Name, String)>,
-    /// The step that the two counts belong to, the bytes of a frame that were read and kept, and where the next read ends.
-    read: (usize, usize, usize),
+#[derive(Clone, PartialEq, Properties)]
+pub struct Props {
+    pub scene: Snapshot<Scene>,
+    pub channel: Option<QueueName>,
 }
 
-/// How many messages the real decoder gives for these bytes.
-fn whole_frames(app: &App, receiver: usize, channel: usize, bytes: &[u8]) -> Result<usize, String> {
-    let mut inbound = Inbound::new(&app.document().graph, HASH, receiver);
-    inbound.read(&Frame::Hello { graph: HASH, member: app.graph().sender_on(receiver, channel) }.bytes()?)?;
-    Ok(inbound.read(bytes)?.len())
-}
-
-pub fn view(app: &App) -> Html {
-    let (graph, world, state) = (app.graph(), app.world(), &app.panes.bytes);
-    let all = || {
-        (0..graph.members.len())
-            .flat_map(|member| (0..graph.program_of(member).channels.len()).map(move |channel| (member, channel)))
+#[function_component]
+pub fn Bytes(props: &Props) -> Html {
+    // Where the next read ends, and in which moment and channel that was chosen.
+    let (dispatch, slid) = (use_dispatch(), use_state(|| None::<(Props, usize)>));
+    let all = channels(&props.scene);
+    let chosen = all.iter().find(|channel| Some(&channel.name) == props.channel.as_ref());
+    let Some(channel) = chosen.or(all.iter().find(|channel| channel.waiting > 0)).or(all.first()) else {
+        return html! { <div class="panel">{ hint("There is no channel to show. A hop makes one for each sender and receiver.") }</div> };
     };
-    let waiting = |(member, channel): &(usize, usize)| world.processes[*member].inbox[*channel].pending.len();
-    let key = |(member, channel): &(usize, usize)| {
-        (graph.members[*member].name.clone(), graph.channel_name(*member, *channel))
-    };
-    let is_small = all().nth(MAX_CHANNELS).is_none();
-    let channels: Vec<_> = all().filter(|channel| is_small || waiting(channel) > 0).take(MAX_CHANNELS).collect();
-    let keys: Vec<_> = channels.iter().map(key).collect();
-    let chosen = keys
+    let options = all
         .iter()
-        .position(|key| Some(key) == state.channel.as_ref())
-        .or_else(|| channels.iter().position(|channel| waiting(channel) > 0))
-        .unwrap_or(0);
-    let Some(&(receiver, channel)) = channels.get(chosen) else {
-        return tag(
-            "div",
-            "panel",
-            [hint("There is no channel to show. A hop makes one for each sender and receiver.")],
-        );
-    };
-    let options = keys
-        .iter()
-        .zip(&channels)
-        .map(|((member, name), channel)| format!("{name} at {member}: {} waiting", waiting(channel)))
-        .collect();
-    let own_key = keys[chosen].clone();
-    let chooser = choice(
-        "Channel",
-        "",
-        options,
-        chosen,
-        app.with(move |app, index: usize| {
-            app.panes.bytes = State { channel: Some(keys[index].clone()), ..State::default() }
-        }),
-    );
-    let body = frames(app, receiver, channel, own_key).unwrap_or_else(|why| text("p", "hint warning", &why));
-    tag("div", "panel", [row([chooser]), body])
+        .map(|Channel { name, waiting, .. }| (name.clone(), format!("{} at {}: {waiting} waiting", name.1, name.0)));
+    let end = slid.as_ref().filter(|(chosen_in, _)| chosen_in == props).map_or(0, |(_, end)| *end);
+    let own = props.clone();
+    let on_slide = Callback::from(move |end| slid.set(Some((own.clone(), end))));
+    html! {
+        <div class="panel">
+            <div class="row">{ choice("Channel", "", options, &channel.name, dispatch.with(Inquiring::Channel)) }</div>
+            { frames(&dispatch, &props.scene, channel, end, on_slide).unwrap_or_else(|why| warning(&why)) }
+        </div>
+    }
 }
 
-fn frames(app: &App, receiver: usize, channel: usize, key: (Name, String)) -> Result<Html, String> {
-    let (graph, at) = (app.graph(), app.session.at());
-    let route = graph.program_of(receiver).channels[channel];
-    let values: Vec<&Value> = app.world().processes[receiver].inbox[channel].pending.iter().take(MAX_FRAMES).collect();
-    if values.is_empty() {
+fn frames(
+    dispatch: &Dispatch,
+    scene: &Scene,
+    channel: &Channel,
+    end: usize,
+    on_slide: Callback<usize>,
+) -> Result<Html, String> {
+    if channel.waiting == 0 {
         return Ok(hint("Nothing waits on this channel. Let its sender run."));
     }
-    let frames = values
-        .iter()
-        .map(|value| Frame::message(route.hop, route.sender, value).bytes())
-        .collect::<Result<Vec<_>, _>>()?;
-    let stream = frames.concat();
-    let (kept, end) = Some(app.panes.bytes.read)
-        .filter(|read| read.0 == at)
-        .map_or((0, 0), |(_, kept, end)| (kept, end.min(stream.len())));
-    let whole = whole_frames(app, receiver, channel, &stream[..end])?;
-    let tail = end - frames[..whole].iter().map(|frame| frame.len()).sum::<usize>();
-
-    let mut start = 0;
-    let rows = frames.iter().zip(&values).enumerate().map(|(index, (frame, value))| {
-        let first = start;
-        start += frame.len();
+    let stream = channel.stream(scene)?;
+    let (end, mut total) = (end.max(stream.kept), 0);
+    let reading = channel.read(scene, &stream, end)?;
+    let rows = stream.frames.iter().enumerate().map(|(index, (frame, value))| {
+        let first = total;
+        total += frame.len();
         let bytes = frame.iter().zip(first..).take(MAX_BYTES_SHOWN).map(|(byte, place)| {
-            let class = classes!("byte", (place - first < 5).then_some("head"), (place < end).then_some("read"));
+            let class = classes!("byte", (place - first < HEAD).then_some("head"), (place < end).then_some("read"));
             html! { <span {class} data-byte={(place + 1).to_string()}>{ format!("{byte:02x}") }</span> }
         });
-        let rest = (frame.len() > MAX_BYTES_SHOWN).then(|| Html::from(format!("… {} in all", frame.len())));
-        let fate = if index < whole {
-            "whole"
-        } else if first < end {
-            "only a part"
-        } else {
-            ""
+        let fate = match () {
+            () if index < reading.messages => "whole",
+            () if first < end => "only a part",
+            () => "",
         };
-        tag(
-            "tr",
-            "",
-            [
-                tag("td", "hex", bytes.chain(rest)),
-                tag("td", "", [text("code", "", &value.brief(120))]),
-                text("td", "", fate),
-            ],
-        )
+        html! {
+            <tr>
+                <td class="hex">{ for bytes }{ (frame.len() > MAX_BYTES_SHOWN).then(|| format!("… {} in all", frame.len())) }</td>
+                <td>{ code(&value.brief(120)) }</td>
+                <td>{ fate }</td>
+            </tr>
+        }
     });
-    let table = table(&["Length (4 bytes), version (1), then hop, sender and value", "Value", "Read"], rows.collect());
-    let slide = move |app: &mut App, end: usize| app.panes.bytes.read = (at, kept, end.max(kept));
-    let onclick = app.with(move |app, click: MouseEvent| {
-        marked(click.target_dyn_into::<Element>().as_ref(), "data-byte").into_iter().for_each(|end| slide(app, end))
+    let rows = rows.collect();
+    let onclick = Callback::from({
+        let on_slide = on_slide.clone();
+        move |click: MouseEvent| {
+            marked(click.target_dyn_into::<Element>().as_ref(), "data-byte").map_or((), |end| on_slide.emit(end))
+        }
     });
-    let take = (whole > 0).then(|| Clause::take(graph, receiver, channel, whole));
-    let step = Step { clauses: take.into_iter().collect(), ..Step::bare(graph, receiver, Pace::Tick) };
-    let deliver = button(
-        "primary",
-        &format!("Deliver {}", plural(end - kept.min(end), "byte")),
-        app.on(move |app| {
-            app.take(step.clone());
-            app.panes.bytes = State { channel: Some(key.clone()), read: (app.session.at(), tail, tail) };
-        }),
-    );
-    let outcome = format!(
-        "That completes {}, and leaves a tail of {} for the next read.",
-        plural(whole, "message"),
-        plural(tail, "byte")
-    );
-    Ok(Html::from_iter([
-        row([slider("Bytes read", end, stream.len(), app.with(slide)), deliver, text("span", "", &outcome)]),
-        html! { <div {onclick}>{ table }</div> },
-    ]))
+    let deliver = dispatch.on(Inquiring::Deliver(channel.name.clone(), end));
+    let (messages, tail) = (plural(reading.messages, "message"), plural(reading.tail, "byte"));
+    let unlisted = channel.waiting - stream.frames.len();
+    Ok(html! {
+        <>
+            <div class="row reading">
+                { slider("Bytes read", end, total, on_slide) }
+                { button("primary", &format!("Deliver {}", plural(end - stream.kept, "byte")), deliver) }
+                <span>{ format!("That completes {messages}, and leaves a tail of {tail} for the next read.") }</span>
+            </div>
+            <div {onclick}>{ table(&["Length (4 bytes), version (1), then hop, sender and value", "Value", "Read"], rows) }</div>
+            { (unlisted > 0).then(|| hint(&format!("and {unlisted} more waiting"))) }
+        </>
+    })
 }

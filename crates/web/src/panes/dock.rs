@@ -1,23 +1,16 @@
 //! The bottom of the page: the controls of time, the properties, and a panel of tabs.
 
-use super::{Enlarged, branches, bytes, cost, laws, search, timeline};
-use crate::app::App;
-use crate::page::Shared;
-use crate::widgets::{Icon, button, explained_button, field, flag, icon_button, prose, slider, tag, text, verdict};
-use lockstep_view::Standing;
+use super::parts::enlarger;
+use crate::dispatch::{Dispatch, use_dispatch};
+use crate::host;
+use crate::widgets::{Field, Icon, aside, button, flag, icon_button, prose, repeating, slider};
+use lockstep_value::abridged;
+use lockstep_view::Refused;
+use lockstep_view::page::chips::{Chip, Evidence};
+use lockstep_view::page::{Arranging, Pane, Scene, Snapshot, Stepping, Tab, Travel};
 use yew::prelude::*;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Tab {
-    #[default]
-    Timeline,
-    Search,
-    Laws,
-    Cost,
-    Branches,
-    Bytes,
-}
-
+const MAX_CHIPS: usize = 12;
 const TABS: [(Tab, &str); 6] = [
     (Tab::Timeline, "Timeline"),
     (Tab::Search, "Search"),
@@ -27,134 +20,137 @@ const TABS: [(Tab, &str); 6] = [
     (Tab::Bytes, "Bytes"),
 ];
 
-pub fn view(app: &App, shared: &Shared) -> Html {
-    let open = app.panes.tab;
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub scene: Snapshot<Scene>,
+    pub tab: Tab,
+    pub enlarged: Option<Pane>,
+    pub refused: Option<Refused>,
+    pub is_playing: bool,
+    pub seed: u32,
+    pub branches: usize,
+    /// The open tab's panel.
+    pub children: Html,
+}
+
+#[function_component]
+pub fn Dock(props: &Props) -> Html {
+    let (dispatch, open) = (use_dispatch(), props.tab);
     let tabs = TABS.map(|(tab, label)| {
-        let count = Some(app.session.branches.len()).filter(|count| tab == Tab::Branches && *count > 1);
         html! {
-            <button type="button" role="tab" id={format!("tab-{}", tab as usize)} aria-selected={flag(tab == open)} tabindex={if tab == open { "0" } else { "-1" }}
-                onclick={app.on(move |app| app.show_tab(tab))}>{ label }{ count.map(|count| text("span", "count", &count.to_string())) }</button>
+            <button type="button" role="tab" id={format!("tab-{}", tab as usize)} aria-selected={flag(tab == open)}
+                tabindex={if tab == open { "0" } else { "-1" }} onclick={dispatch.on(Arranging::Tab(tab))}>
+                { label }
+                if tab == Tab::Branches && props.branches > 1 {
+                    <span class="count">{ props.branches }</span>
+                }
+            </button>
         }
     });
-    let onkeydown = app.with(move |app, key: KeyboardEvent| {
-        if let Some(side) = ["ArrowRight", "ArrowLeft"].iter().position(|name| *name == key.key()) {
-            let next = (open as usize + [1, TABS.len() - 1][side]) % TABS.len();
-            (app.panes.tab, app.focus) = (TABS[next].0, Some((format!("#tab-{next}"), false)));
+    let onkeydown = Callback::from({
+        let dispatch = dispatch.clone();
+        move |key: KeyboardEvent| {
+            let next = match &*key.key() {
+                "ArrowRight" => (open as usize + 1) % TABS.len(),
+                "ArrowLeft" => (open as usize + TABS.len() - 1) % TABS.len(),
+                _ => return,
+            };
+            host::focus(&format!("#tab-{next}"), false);
+            dispatch.send(Arranging::Tab(TABS[next].0));
         }
     });
-    let panel = match open {
-        Tab::Timeline => timeline::view(app, shared),
-        Tab::Search => search::view(app),
-        Tab::Laws => laws::view(app),
-        Tab::Cost => cost::view(app),
-        Tab::Branches => branches::view(app),
-        Tab::Bytes => bytes::view(app),
-    };
     html! {
         <section class={classes!("pane", "dock", (open != Tab::Timeline).then_some("tall"))} aria-label="Time and tools">
-            { transport(app) }
-            { refusal(app) }
+            <div role="alert">{ refusal(&dispatch, &props.scene, props.refused.as_ref()) }</div>
+            { properties(&dispatch, &props.scene) }
+            { transport(&dispatch, props) }
             <div class="tabs">
                 <div role="tablist" aria-label="Tools" {onkeydown}>{ for tabs }</div>
-                { properties(app) }
-                { Enlarged::Dock.button(app) }
+                { enlarger(&dispatch, Pane::Dock, props.enlarged) }
             </div>
-            <div role="tabpanel" tabindex="0" aria-labelledby={format!("tab-{}", open as usize)}>{ panel }</div>
+            <div role="tabpanel" tabindex="0" aria-labelledby={format!("tab-{}", open as usize)}>{ props.children.clone() }</div>
         </section>
     }
 }
 
-fn transport(app: &App) -> Html {
-    let (at, length, is_playing) = (app.session.at(), app.session.length(), app.controls.is_playing());
-    let forward = html! {
-        <button type="button" id="forward" class={classes!("quiet", "square", (at < length).then_some("suggested"))} aria-label="Forward" title="Forward"
-            onclick={app.on(|app| app.go_to(app.session.at() + 1))}>{ Icon::FORWARD.draw() }</button>
-    };
-    let play = html! {
-        <button type="button" class="play" title="Plays the steps ahead, or at the end, random ones" onclick={app.on(App::toggle_play)}>
-            { if is_playing { Icon::PAUSE } else { Icon::PLAY }.draw() }{ if is_playing { "Pause" } else { "Play" } }
-        </button>
-    };
-    let place = if app.session.is_replaying() {
-        format!("replaying step {length}…")
-    } else {
-        format!("step {at} of {length}")
-    };
-    tag(
-        "div",
-        "transport",
-        [
-            tag(
-                "div",
-                "buttons",
-                [
-                    icon_button(Icon::START, "Reset to the start", app.on(|app| app.go_to(0))),
-                    icon_button(Icon::BACK, "Back", app.on(|app| app.go_to(app.session.at().saturating_sub(1)))),
-                    play,
-                    forward,
-                    icon_button(Icon::END, "To the end", app.on(|app| app.go_to(usize::MAX))),
-                ],
-            ),
-            slider("Step", at, length, app.with(App::go_to)),
-            text("span", "place", &place),
-            tag(
-                "div",
-                "buttons",
-                [
-                    explained_button(
-                        "Everyone",
-                        "Every member ticks at once, takes all that waits, and is fed its next items",
-                        app.on(App::run_everyone),
-                    ),
-                    explained_button(
-                        "Random step",
-                        "Leaves paused members and held queues alone",
-                        app.on(App::run_at_random),
-                    ),
-                    field(
-                        "Seed",
-                        "number",
-                        &app.controls.seed.to_string(),
-                        app.with(|app, typed: String| app.controls.seed = typed.parse().unwrap_or(0)),
-                    ),
-                ],
-            ),
-        ],
-    )
+fn transport(dispatch: &Dispatch, props: &Props) -> Html {
+    let Scene { at, length, is_replaying, .. } = *props.scene;
+    let (icon, play) = if props.is_playing { (Icon::PAUSE, "Pause") } else { (Icon::PLAY, "Play") };
+    let place = if is_replaying { format!("replaying step {length}…") } else { format!("step {at} of {length}") };
+    html! {
+        <div class="transport">
+            <div class="buttons">
+                { icon_button(Icon::START, "Reset to the start", dispatch.on(Travel::To(0))) }
+                { repeating(Icon::BACK, "Back", true, dispatch.on(Travel::Back)) }
+                <button type="button" class="play" title="Plays the steps ahead, or at the end, random ones"
+                    onclick={dispatch.on(Travel::TogglePlay)}>{ icon.draw() }{ play }</button>
+                <button type="button" id="forward" class={classes!("quiet", "square", (at < length).then_some("suggested"))}
+                    data-repeats="" aria-label="Forward" title="Forward"
+                    onclick={dispatch.on(Travel::Forward)}>{ Icon::FORWARD.draw() }</button>
+                { icon_button(Icon::END, "To the end", dispatch.on(Travel::To(usize::MAX))) }
+            </div>
+            { slider("Step", at, length, dispatch.with(Travel::To)) }
+            <span class="place">{ place }</span>
+            <div class="buttons">
+                <button type="button" data-steps="" title="Every member ticks at once, takes all that waits, and is fed its next items"
+                    onclick={dispatch.on(Stepping::Everyone)}>{ "Everyone" }</button>
+                <button type="button" data-steps="" title="Leaves paused members and held queues alone"
+                    onclick={dispatch.on(Stepping::Random)}>{ "Random step" }</button>
+                <Field label="Seed" class="number" value={props.seed.to_string()} on_commit={dispatch.with(Stepping::Seed)} />
+            </div>
+        </div>
+    }
 }
 
-fn refusal(app: &App) -> Html {
-    let blocked = app.session.blocked.as_ref().map(|why| {
-        let (first, last) = (app.session.length() + 1, app.session.branch().steps.len());
+fn refusal(dispatch: &Dispatch, scene: &Scene, refused: Option<&Refused>) -> Html {
+    let blocked = scene.blocked.as_ref().map(|why| {
+        let (first, last) = (scene.length + 1, scene.steps.len());
         let kept = if first == last { "It is kept".into() } else { format!("Steps {first} to {last} are kept") };
         format!("Step {first} does not apply: {}. {kept}, greyed.", why.message)
     });
-    let refused = app.controls.refused.as_ref().map(|why| format!("That step was not taken: {}.", why.message));
-    let held = app.is_replay_held().then(|| {
-        let words = format!("These steps are costly, so the replay has stopped after step {}.", app.session.length());
-        tag(
-            "div",
-            "row refusal",
-            [text("span", "grow", &words), button("", "Replay the rest", app.on(App::resume_replay))],
-        )
-    });
-    html! { <div role="alert">{ held }{ refused.or(blocked).map(|words| tag("p", "refusal", [prose(&words)])) }</div> }
+    let refused = refused.map(|why| format!("That step was not taken: {}.", why.message));
+    html! {
+        <>
+            if scene.is_held {
+                <div class="row refusal">
+                    <span class="grow">{ format!("These steps are costly, so the replay has stopped after step {}.", scene.length) }</span>
+                    { button("", "Replay the rest", dispatch.on(Travel::Resume)) }
+                </div>
+            }
+            { refused.or(blocked).map(|words| html! { <p class="refusal">{ prose(&words) }</p> }) }
+        </>
+    }
 }
 
-fn properties(app: &App) -> Html {
-    const MOST: usize = 12;
-    let all = &app.seen.judgements;
-    let is_broken = |judgement: &&lockstep_view::Judgement| judgement.standing == Standing::Broken;
-    let late_broken = all.iter().skip(MOST).filter(is_broken).take(MOST);
-    let chips = all.iter().take(MOST).chain(late_broken).map(|judgement| {
-        let standing = Some(judgement.standing == Standing::Holds).filter(|_| judgement.standing != Standing::Open);
-        verdict(
-            standing,
-            &lockstep_value::abridged(&judgement.name, 60),
-            &format!("{}: {}", judgement.claim.keyword(), judgement.remark),
-        )
-    });
-    let more = (all.len() > MOST).then(|| text("span", "aside", &format!("of {}", all.len())));
-    let settled = (app.seen.is_settled && app.session.at() > 0).then(|| text("span", "aside", "settled"));
-    html! { <div class="properties" role="status" aria-label="Properties">{ for settled.into_iter().chain(chips).chain(more) }</div> }
+fn properties(dispatch: &Dispatch, scene: &Scene) -> Html {
+    let chip = |chip: &Chip| {
+        let title = format!("{}, in this state: {}", chip.claim.keyword(), chip.remark);
+        let words =
+            html! { <><span class="name">{ abridged(&chip.name, 60) }</span>{ " " }<span>{ chip.words() }</span></> };
+        match chip.showing {
+            Evidence::BrokenAt(step) => html! {
+                <button type="button" class="property bad" {title} onclick={dispatch.on(Travel::To(step))}>
+                    <b aria-hidden="true">{ "✗" }</b>{ words }
+                </button>
+            },
+            Evidence::True => html! { <span class="property" {title}>{ words }</span> },
+            Evidence::Untested => html! { <span class="property untested" {title}>{ words }</span> },
+        }
+    };
+    let all = &scene.chips;
+    let late_broken = all.iter().skip(MAX_CHIPS).filter(|chip| chip.is_broken()).take(MAX_CHIPS);
+    let lead = match () {
+        () if scene.is_stale => "Out of date:",
+        () if scene.is_settled() && scene.at > 0 && all.is_empty() => "This run has settled.",
+        () if scene.is_settled() && scene.at > 0 => "This run has settled:",
+        () if all.is_empty() => "This graph has no property to check.",
+        () => "In this run:",
+    };
+    html! {
+        <div class={classes!("properties", scene.is_stale.then_some("outdated"))} role="status" aria-label="Properties">
+            { aside(lead) }
+            { for all.iter().take(MAX_CHIPS).chain(late_broken).map(chip) }
+            { (all.len() > MAX_CHIPS).then(|| aside(&format!("of {}", all.len()))) }
+        </div>
+    }
 }

@@ -1,93 +1,103 @@
 //! The bar at the top: the document, its parameters and runs, and the ways out.
 
-use crate::app::App;
-use crate::dialogs::Dialog;
-use crate::documents::base_address;
+use crate::dispatch::{Dispatch, use_dispatch};
 use crate::host;
-use crate::widgets::{Icon, button, checkbox, choice, field, icon_button, tag, text};
+use crate::widgets::{Field, Icon, button, checkbox, choice, icon_button, repeating};
 use lockstep_engine::Value;
-use lockstep_lang::{Param, read_value};
+use lockstep_lang::{Document, Param, Settings};
+use lockstep_value::abridged;
+use lockstep_view::page::dialogs::Prompting;
+use lockstep_view::page::files::Filing;
+use lockstep_view::page::guide::Guiding;
+use lockstep_view::page::tools::Inquiring;
+use lockstep_view::page::tools::search::Searching;
+use lockstep_view::page::{Action, Branching, Snapshot};
 use yew::prelude::*;
 
 const MAX_PARAMS: usize = 40;
+const MAX_RUNS: usize = 500;
 
-pub fn view(app: &App) -> Html {
-    let brand = html! {
-        <span class="brand">
-            <svg viewBox="0 0 24 24" aria-hidden="true"><path d="M3 8h18M3 16h18M9 8l6 8" /><circle cx="9" cy="8" r="2.6" /><circle cx="15" cy="16" r="2.6" /></svg>
-            <span>{ "Lockstep" }</span>
-        </span>
-    };
-    let title = text("h1", "", &app.name());
-    let actions = if app.paper.is_embedded {
-        let href = app.session.link().url(&base_address());
-        html! { <a class="button" {href} target="_blank" rel="noopener">{ "Open in playground" }</a> }
-    } else {
-        Html::from_iter([
-            button("quiet", "Examples", app.on(|app| app.dialog = Some(Dialog::Gallery))),
-            button("quiet", "Files", app.on(App::list_files)),
-            button("quiet", "Tour", app.on(App::start_tour)),
-            button("quiet", "Help", app.on(|app| app.dialog = Some(Dialog::Help))),
-            icon_button(Icon::THEME, "Switch between light and dark", Callback::from(|_| host::switch_theme())),
-            button("", "Find bugs", app.on(App::search_everything)),
-            button("primary", "Share", app.on(App::share)),
-        ])
-    };
-    let params = app.document().params.iter().take(MAX_PARAMS).map(|param| control(app, param));
-    let is_set = !app.session.branch().settings.is_empty();
-    let reset = is_set.then(|| {
-        icon_button(Icon::UNDO, "Use the parameters of the text", app.on(|app| app.work().set_settings(Vec::new())))
-    });
-    let settings = tag("div", "settings", [runs(app)].into_iter().chain(params).chain(reset));
-    tag("header", "", [brand, title, settings, tag("div", "actions", [actions])])
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub name: String,
+    pub document: Snapshot<Document>,
+    pub settings: Settings,
+    /// The saved run that the branch is.
+    pub run: Option<String>,
+    /// An embed has only this way out.
+    pub link: Option<String>,
+    pub can_undo: bool,
+    pub can_redo: bool,
 }
 
-fn runs(app: &App) -> Html {
-    let runs = &app.document().runs[..app.document().runs.len().min(500)];
-    if runs.is_empty() {
+#[function_component]
+pub fn Header(props: &Props) -> Html {
+    let dispatch = use_dispatch();
+    html! {
+        <header>
+            <span class="brand">
+                <svg viewBox="0 0 24 24" aria-hidden="true">
+                    <path d="M3 8h18M3 16h18M9 8l6 8" /><circle cx="9" cy="8" r="2.6" /><circle cx="15" cy="16" r="2.6" />
+                </svg>
+                <span>{ "Lockstep" }</span>
+            </span>
+            <h1>{ &props.name }</h1>
+            <div class="history">
+                { repeating(Icon::UNDO, "Undo", props.can_undo, dispatch.on(Action::Undo)) }
+                { repeating(Icon::REDO, "Redo", props.can_redo, dispatch.on(Action::Redo)) }
+            </div>
+            <div class="settings">
+                { runs(&dispatch, props) }
+                { for props.document.params.iter().take(MAX_PARAMS).map(|param| control(&dispatch, param, &props.settings)) }
+                <span class={classes!(props.settings.is_empty().then_some("absent"))}>
+                    { icon_button(Icon::RESET, "Use the parameters of the text", dispatch.on(Branching::ResetParameters)) }
+                </span>
+            </div>
+            <div class="actions">
+                if let Some(href) = props.link.clone() {
+                    <a class="button" {href} target="_blank" rel="noopener">{ "Open in playground" }</a>
+                } else {
+                    { button("quiet", "Examples", dispatch.on(Prompting::Gallery)) }
+                    { button("quiet", "Files", dispatch.on(Filing::List)) }
+                    { button("quiet", "Tour", dispatch.on(Guiding::StartTour)) }
+                    { button("quiet", "Help", dispatch.on(Prompting::Help)) }
+                    { icon_button(Icon::THEME, "Switch between light and dark", Callback::from(|_| host::switch_theme())) }
+                    { button("", "Find bugs", dispatch.on(Inquiring::Search(Searching::FindBugs))) }
+                    { button("primary", "Share", dispatch.on(Filing::Share)) }
+                }
+            </div>
+        </header>
+    }
+}
+
+fn runs(dispatch: &Dispatch, props: &Props) -> Html {
+    if props.document.runs.is_empty() {
         return Html::default();
     }
-    let chosen = runs.iter().position(|run| run.name == app.session.branch().name).map_or(0, |index| index + 1);
-    let options =
-        ["Saved runs…".into()].into_iter().chain(runs.iter().map(|run| lockstep_value::abridged(&run.name, 60)));
-    choice(
-        "Saved run",
-        "bare runs",
-        options.collect(),
-        chosen,
-        app.with(|app, index: usize| {
-            if let Some(name) =
-                index.checked_sub(1).and_then(|index| app.document().runs.get(index)).map(|run| run.name.clone())
-            {
-                app.load_run(&name, 0);
-                app.focus = Some(("#forward".into(), true));
-            }
-        }),
-    )
+    let runs = props.document.runs.iter().take(MAX_RUNS).map(|run| (Some(run.name.clone()), abridged(&run.name, 60)));
+    let dispatch = dispatch.clone();
+    let load =
+        Callback::from(move |name: Option<String>| name.map_or((), |name| dispatch.send(Branching::LoadRun(name))));
+    choice("Saved run", "bare runs", [(None, "Saved runs…".into())].into_iter().chain(runs), &props.run, load)
 }
 
-fn control(app: &App, param: &Param) -> Html {
+fn control(dispatch: &Dispatch, param: &Param, settings: &Settings) -> Html {
     let name = param.name.clone();
     // The setting, where there is one: the document may be stale because of it.
-    let value = app.session.branch().settings.iter().rfind(|set| set.0 == name).map_or(&param.value, |set| &set.1);
-    let set = move |app: &mut App, value: Value| {
-        let mut settings = app.session.branch().settings.clone();
-        settings.retain(|set| set.0 != name);
-        settings.push((name.clone(), value));
-        app.work().set_settings(settings);
-    };
+    let value = settings.iter().rfind(|set| set.0 == name).map_or(&param.value, |set| &set.1);
     if let &Value::Bool(is_on) = value {
-        return checkbox(&param.name, param.note.as_deref(), is_on, app.on(move |app| set(app, Value::Bool(!is_on))));
+        return checkbox(
+            &param.name,
+            param.note.as_deref(),
+            is_on,
+            dispatch.on(Branching::Set(name, (!is_on).to_string())),
+        );
     }
-    let on_commit = app.with(move |app, typed: String| match read_value(&typed) {
-        Ok(value) => set(app, value),
-        Err(why) => app.warn(format!("That is not a value: {why}.")),
-    });
-    let input = field(
-        &param.name,
-        if matches!(value, Value::Int(_)) { "number" } else { "short" },
-        &value.brief(2000),
-        on_commit,
-    );
-    html! { <span title={param.note.clone()}>{ input }</span> }
+    let class = if matches!(value, Value::Int(_)) { "number" } else { "short" };
+    let on_commit = dispatch.with(move |typed| Branching::Set(name.clone(), typed));
+    html! {
+        <span title={param.note.clone()}>
+            <Field label={param.name.to_string()} {class} value={value.brief(2000)} {on_commit} />
+        </span>
+    }
 }

@@ -1,9 +1,12 @@
 //! The right view: the global state as nodes by members, under the law's three verdicts.
 
-use super::{Enlarged, Tab};
-use crate::app::App;
-use crate::widgets::{button, change, hint, label, of_node, scroller, tag, text, tint, verdict};
+use super::parts::{EQUATIONS, enlarger};
+use crate::dispatch::{Dispatch, use_dispatch};
+use crate::widgets::{aside, breakable, button, change, hint, scroller, tint, verdict};
+use lockstep_engine::NodeId;
+use lockstep_engine::ops::Op;
 use lockstep_view::Detail;
+use lockstep_view::page::{Arranging, Pane, Scene, Snapshot, Tab};
 use lockstep_view::table::{Column, Entry, Row};
 use yew::prelude::*;
 
@@ -13,98 +16,99 @@ const MAX_ROWS: usize = 40;
 /// Rows times columns, when a table is unfolded.
 const MAX_ENTRIES: usize = 5_000;
 
-pub const EQUATIONS: [&str; 3] = [
-    "The global state is the old one with this member's cells written back and its sends appended",
-    "The machine's outputs at this member are the process's",
-    "No other member has any output",
-];
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub scene: Snapshot<Scene>,
+    pub enlarged: Option<Pane>,
+    pub is_embedded: bool,
+}
 
-pub fn view(app: &App) -> Html {
-    let (world, graph) = (app.world(), app.graph());
-    let equations = world.law.equations().into_iter().zip(EQUATIONS).map(|((name, mismatch), meaning)| {
-        verdict(
-            (world.steps > 0).then_some(mismatch.is_none()),
-            name,
-            &mismatch.map_or(meaning.into(), |mismatch| mismatch.describe(graph)),
-        )
+#[function_component]
+pub fn Lockstep(props: &Props) -> Html {
+    let (dispatch, scene) = (use_dispatch(), &*props.scene);
+    let (graph, is_checked) = (scene.graph(), scene.at > 0 && !scene.is_stale);
+    let equations = scene.world().law.equations().into_iter().zip(EQUATIONS).map(|((name, mismatch), meaning)| {
+        let title = mismatch.map_or(meaning.into(), |mismatch| mismatch.describe(graph));
+        verdict(is_checked.then_some(mismatch.is_none()), name, &title)
     });
-    let said = match &app.session.timeline.disagreement {
-        Some((step, _)) => format!("The views part at step {step}"),
-        None if world.steps == 0 => "Do they agree?".into(),
-        None => "Both views agree".into(),
+    let said = match scene.disagreement {
+        Some(step) => format!("The views part at step {step}"),
+        None if is_checked => "Both views agree".into(),
+        None => "Do they agree?".into(),
     };
-    let law =
-        tag("div", "law", [button("link", &said, app.on(|app| app.show_tab(Tab::Laws)))].into_iter().chain(equations));
-    let tables = (0..graph.locations.len()).map(|location| section(app, location));
-    let body = if graph.members.is_empty() {
-        hint("One machine runs every member at once. Its state shows here.")
-    } else {
-        tables.collect()
+    let body = match graph.members.is_empty() {
+        true => hint("One machine runs every member at once. Its state shows here."),
+        false => (0..graph.locations.len()).map(|location| section(&dispatch, scene, location)).collect(),
     };
     html! {
-        <section class={classes!("pane", "lockstep", app.session.is_stale().then_some("stale"))} aria-label="Lock-step">
-            { tag("div", "pane-head", [text("h2", "", "Lock-step"), text("span", "aside", "one global machine"), Enlarged::Views.button(app)]) }
-            { law }
+        <section class={classes!("pane", "lockstep", scene.is_stale.then_some("stale"))} aria-label="Lock-step">
+            <div class="pane-head">
+                <h2>{ "Lock-step" }</h2>{ aside("one global machine") }{ enlarger(&dispatch, Pane::Views, props.enlarged) }
+            </div>
+            <div class="law">
+                if props.is_embedded {
+                    <span class="grow">{ said }</span>
+                } else {
+                    { button("link", &said, dispatch.on(Arranging::Tab(Tab::Laws))) }
+                }
+                { for equations }
+            </div>
             { scroller("tables", "The global state", body) }
         </section>
     }
 }
 
-fn section(app: &App, location: usize) -> Html {
-    let (graph, moment) = (app.graph(), &app.session.moment);
-    let (all, key, columns) = (
-        &graph.programs[location].nodes,
-        format!("table/{}", graph.locations[location].name),
-        app.shown_members(location).len(),
-    );
-    let is_whole = app.is_unfolded(&key);
-    let is_shown = |id: &usize| {
-        let is_landmark = || {
-            matches!(graph.nodes[*id].op, lockstep_engine::ops::Op::Hop(_))
-                || graph.outputs.iter().any(|output| output.node == *id)
-        };
-        // Of a long chain only the named wires are worth a row.
-        let is_news =
-            || moment.is_lively(*id) && (graph.nodes[*id].has_cell() || app.document().origins[*id].name.is_some());
-        is_whole || all.len() <= FEW_ROWS || is_landmark() || is_news()
-    };
-    let nodes: Vec<_> = all
-        .iter()
-        .copied()
-        .filter(is_shown)
-        .take(if is_whole { MAX_ENTRIES / columns.max(1) } else { MAX_ROWS })
-        .collect();
-    let section = moment.section(location, &nodes, columns, Detail { letters: 90, ..Detail::SCREEN });
-    let dimmed = |column: &Column| if column.pace == "idle" { "idle" } else { "active" };
-    let heading =
-        |column: &Column| tag("th", dimmed(column), [Html::from(&*column.member), text("span", "pace", column.pace)]);
-    let entry = |(entry, column): (&Entry, &Column)| {
-        let cell = entry.cell.as_ref().map(|cell| tag("span", "cell", [change(cell)]));
-        let is_echo = |wire: &&String| {
-            entry.cell.as_ref().is_some_and(|cell| cell.value == **wire && cell.old.is_none() && *wire != "[]")
-        };
-        let wire = entry.wire.as_ref().filter(|wire| !is_echo(wire)).map(|wire| text("code", "wire", wire));
-        let nothing = (cell.is_none() && wire.is_none()).then(|| Html::from("·"));
-        tag("td", dimmed(column), cell.into_iter().chain(wire).chain(nothing))
+/// Hops and outputs always are. Of a long chain, only named wires and cells that have just changed.
+fn is_worth_a_row(scene: &Scene, id: NodeId) -> bool {
+    let (graph, node) = (scene.graph(), &scene.graph().nodes[id]);
+    matches!(node.op, Op::Hop(_))
+        || graph.outputs.iter().any(|output| output.node == id)
+        || ((node.has_cell() || scene.document.origins[id].name.is_some()) && scene.moment.is_lively(id))
+}
+
+fn activity(column: &Column) -> &'static str {
+    if column.pace == "idle" { "idle" } else { "active" }
+}
+
+fn entry((entry, column): (&Entry, &Column)) -> Html {
+    let is_echo =
+        |wire: &str| entry.cell.as_ref().is_some_and(|cell| cell.value == wire && cell.old.is_none() && wire != "[]");
+    let wire = entry.wire.as_deref().filter(|wire| !is_echo(wire));
+    html! {
+        <td class={activity(column)}>
+            { entry.cell.as_ref().map(|cell| html! { <span class="cell">{ change(cell) }</span> }) }
+            { wire.map(|wire| html! { <code class="wire">{ wire }</code> }) }
+            { (entry.cell.is_none() && wire.is_none()).then_some("·") }
+        </td>
+    }
+}
+
+fn section(dispatch: &Dispatch, scene: &Scene, location: usize) -> Html {
+    let (all, key) =
+        (&scene.graph().programs[location].nodes, format!("table/{}", scene.graph().locations[location].name));
+    let (is_whole, columns) = (scene.is_unfolded(&key), scene.shown_members(location));
+    let shown = all.iter().copied().filter(|id| is_whole || all.len() <= FEW_ROWS || is_worth_a_row(scene, *id));
+    let nodes: Vec<_> = shown.take(if is_whole { MAX_ENTRIES / columns.max(1) } else { MAX_ROWS }).collect();
+    let section = scene.moment.section(location, &nodes, columns, Detail { letters: 90, ..Detail::SCREEN });
+    let heading = |column: &Column| {
+        html! { <th class={activity(column)}>{ &*column.member }<span class="pace">{ column.pace }</span></th> }
     };
     let row = |row: &Row| {
-        of_node(
-            "tr",
-            "",
-            row.node,
-            [label("th", "", &row.name)].into_iter().chain(row.entries.iter().zip(&section.members).map(entry)),
-        )
+        html! {
+            <tr data-node={row.node.to_string()}>
+                <th>{ breakable(&row.name) }</th>{ for row.entries.iter().zip(&section.members).map(entry) }
+            </tr>
+        }
     };
-    let head = tag("tr", "", [text("th", "corner", "node")].into_iter().chain(section.members.iter().map(heading)));
     let folded = all.len() - nodes.len();
-    let fold = (folded > 0 || is_whole).then(|| {
-        button(
-            "link",
-            &if is_whole { "Show fewer".into() } else { format!("{folded} more nodes at {}", section.location) },
-            app.on_unfold(key),
-        )
-    });
-    let table =
-        tag("table", tint(location), [tag("thead", "", [head]), tag("tbody", "", section.rows.iter().map(row))]);
-    tag("div", "section", [table].into_iter().chain(fold))
+    let fold = if is_whole { "Show fewer".into() } else { format!("{folded} more nodes at {}", section.location) };
+    html! {
+        <div class="section">
+            <table class={tint(location)}>
+                <thead><tr><th class="corner">{ "node" }</th>{ for section.members.iter().map(heading) }</tr></thead>
+                <tbody>{ for section.rows.iter().map(row) }</tbody>
+            </table>
+            { (folded > 0 || is_whole).then(|| button("link", &fold, dispatch.on(Arranging::Unfold(key)))) }
+        </div>
+    }
 }

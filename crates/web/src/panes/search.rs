@@ -1,230 +1,165 @@
 //! The Search tab: the question, live counts, and what was found.
 
-use super::{Tab, atlas};
-use crate::app::App;
-use crate::errand::Errand;
-use crate::widgets::{button, checkbox, choice, hint, prose, row, tag, text, verdict, words};
-use lockstep_explore::{Moves, Termination, Verdict};
+use super::atlas::Atlas;
+use super::parts::obstacle;
+use crate::dispatch::{Dispatch, use_dispatch};
+use crate::widgets::{button, checkbox, choice, code, hint, prose, verdict, warning, worded};
+use lockstep_engine::Span;
+use lockstep_explore::{Moves, Verdict};
 use lockstep_lang::Document;
 use lockstep_value::{abridged, plural};
-use lockstep_view::jobs::{Job, Question, Request, Response};
-use lockstep_view::saved::read_steps;
-use lockstep_view::summary::{Property, SearchReport};
-use std::rc::Rc;
+use lockstep_view::jobs::Question;
+use lockstep_view::page::tools::Inquiring;
+use lockstep_view::page::tools::search::{self, Finding, Searching};
+use lockstep_view::page::{Snapshot, Status};
+use lockstep_view::summary::{Outcome, Property, SearchReport};
 use yew::prelude::*;
 
-const LIMITS: [Option<f64>; 4] = [Some(10.0), Some(30.0), Some(300.0), None];
+const MAX_LISTED: usize = 200;
 
-#[derive(Default)]
-pub struct State {
-    pub(super) question: Question,
-    is_from_here: bool,
-    errand: Option<Errand>,
-    pub summary: Option<SearchReport>,
-    /// What the summary is about, and the step that it starts from.
-    asked: Option<(Rc<Document>, usize)>,
-    pub(super) atlas: atlas::State,
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub document: Snapshot<Document>,
+    pub at: usize,
+    pub search: search::Search,
+    pub obstacle: Option<(Span, String)>,
 }
 
-impl State {
-    pub fn is_about(&self, document: &Rc<Document>) -> bool {
-        self.asked.as_ref().is_some_and(|(asked, _)| asked.text == document.text && asked.params == document.params)
-    }
-}
-
-impl App {
-    pub fn search_everything(&mut self) {
-        let search = &mut self.panes.search;
-        (search.question.outcomes_of, search.question.seed, search.is_from_here) = (None, None, false);
-        self.show_tab(Tab::Search);
-        self.start_search();
-    }
-
-    fn start_search(&mut self) {
-        let search = &mut self.panes.search;
-        let start = if search.is_from_here { self.session.at() } else { 0 };
-        search.question.seed = search.question.seed.map(|_| self.controls.seed as u32);
-        search.question.outcomes_of.take_if(|name| self.session.document.graph.find_output(name).is_none());
-        let request = Request::new(&self.session, start, Job::Search(search.question.clone()));
-        (search.summary, search.asked) = (None, Some((self.session.document.clone(), start)));
-        search.errand = Some(Errand::start(&self.post, &request, |app, reply| {
-            let search = &mut app.panes.search;
-            match reply {
-                Response::Progress(summary) => search.summary = Some(*summary),
-                Response::Searched(summary) => (search.summary, search.errand) = (Some(*summary), None),
-                Response::Failed(why) => {
-                    app.stop_search();
-                    app.warn(format!("The search ended: {why}."));
-                }
-                _ => {}
-            }
-        }));
-    }
-
-    fn stop_search(&mut self) {
-        self.panes.search.errand = None;
-        let report = self.panes.search.summary.get_or_insert_default();
-        (report.ending, report.ending_in_words) = (Termination::Interrupted, "stopped on request".into());
-    }
-
-    /// Loads what a search found: one run into the timeline, or two into the comparison.
-    fn load_finding(&mut self, name: &str, runs: &[Vec<String>]) {
-        let settings = self.panes.search.asked.as_ref().map(|(asked, _)| asked.settings()).unwrap_or_default();
-        let mut loaded = Vec::new();
-        for steps in runs.iter().filter_map(|steps| read_steps(steps).ok()) {
-            self.load_steps(&abridged(&name, 60), steps, settings.clone());
-            loaded.push(self.session.current);
+#[function_component]
+pub fn Search(props: &Props) -> Html {
+    let (dispatch, task) = (use_dispatch(), &props.search.task);
+    let outdated = task.outdated.filter(|_| props.obstacle.is_none());
+    let found = match (&task.status, task.answer.as_deref()) {
+        (Status::Failed(why), _) => {
+            html! { <p class="refusal" role="alert">{ prose(&format!("The search failed: {why}.")) }</p> }
         }
-        match loaded[..] {
-            [one, other] => self.compare([one, other]),
-            _ => self.show_tab(Tab::Timeline),
-        }
-    }
-}
-
-pub fn view(app: &App) -> Html {
-    let state = &app.panes.search;
-    let found = match &state.summary {
-        Some(summary) => findings(app, summary),
-        None if state.errand.is_some() => hint("Starting…"),
-        None => hint(
+        (_, Some(report)) => findings(&dispatch, &props.search, report),
+        (Status::Running(_), None) => hint("Starting…"),
+        (Status::Stopped, None) => hint("The search was stopped before it had anything to tell."),
+        _ => hint(
             "A search tries every order in which members can run and messages can arrive, and judges each property on all of them.",
         ),
     };
-    tag("div", "panel", [question(app), tag("div", "columns", [tag("div", "findings", [found]), atlas::view(app)])])
+    html! {
+        <div class="panel">
+            { question(&dispatch, props) }
+            { obstacle(&dispatch, "Nothing can be searched", props.obstacle.as_ref()) }
+            if let Some(why) = outdated {
+                <p class="stale-notice" role="status">{ format!("Out of date: {}. Search again.", why.describe()) }</p>
+            }
+            <div class="columns">
+                <div class={classes!("findings", task.outdated.is_some().then_some("outdated"))}>
+                    { task.asked.is_some().then(|| html! { <p class="subject">{ &props.search.subject }</p> }) }
+                    { found }
+                </div>
+                if props.obstacle.is_none() {
+                    <Atlas task={props.search.atlas.clone()} at={props.at} />
+                }
+            </div>
+        </div>
+    }
 }
 
-fn question(app: &App) -> Html {
-    let State { question, is_from_here, errand, .. } = &app.panes.search;
-    let outputs = app.graph().outputs.iter().take(200).map(|output| format!("Outcomes of {}", output.name));
-    let output = question.outcomes_of.as_ref().and_then(|name| app.graph().find_output(name));
-    let asks = words(&["Every interleaving", "Random runs"]).into_iter().chain(outputs).collect();
-    row([
-        if errand.is_some() {
-            button("primary go", "Stop", app.on(App::stop_search))
-        } else {
-            button("primary go", "Search", app.on(App::start_search))
-        },
-        choice(
-            "Question",
-            "bare",
-            asks,
-            output.map_or(question.seed.is_some().into(), |output| output + 2),
-            app.with(|app, index: usize| {
-                let output = index.checked_sub(2).map(|output| app.graph().outputs[output].name.to_string());
-                let question = &mut app.panes.search.question;
-                (question.outcomes_of, question.seed) = (output, (index == 1).then_some(0));
-            }),
-        ),
-        choice(
-            "From",
-            "",
-            words(&["the start", "this step"]),
-            (*is_from_here).into(),
-            app.with(|app, index| app.panes.search.is_from_here = index == 1),
-        ),
-        choice(
-            "A step takes",
-            "",
-            words(&["any messages", "one message"]),
-            question.moves as usize,
-            app.with(|app, index: usize| {
-                app.panes.search.question.moves = [Moves::Any, Moves::Single][index];
-            }),
-        ),
-        choice(
-            "Limit",
-            "",
-            words(&["10 s", "30 s", "5 min", "none"]),
-            LIMITS.iter().position(|limit| *limit == question.max_seconds).unwrap_or(0),
-            app.with(|app, index: usize| {
-                app.panes.search.question.max_seconds = LIMITS[index];
-            }),
-        ),
-        checkbox(
-            "Reduce",
-            Some("Skip interleavings that cannot change a verdict"),
-            question.reduce,
-            app.on(|app| app.panes.search.question.reduce ^= true),
-        ),
-    ])
+/// A handler that changes one part of the question.
+fn asking<T: 'static>(dispatch: &Dispatch, question: &Question, change: fn(&mut Question, T)) -> Callback<T> {
+    let question = question.clone();
+    dispatch.with(move |value| {
+        let mut question = question.clone();
+        change(&mut question, value);
+        Inquiring::Search(Searching::Ask(question))
+    })
 }
 
-fn findings(app: &App, summary: &SearchReport) -> Html {
-    let state = &app.panes.search;
-    let load = |label: &str, name: &str, runs: Vec<Vec<String>>| {
-        let name = name.to_string();
-        button("", label, app.on(move |app| app.load_finding(&name, &runs)))
+fn question(dispatch: &Dispatch, Props { document, search, .. }: &Props) -> Html {
+    let question = &search.question;
+    let outputs = document.graph.outputs.iter().take(MAX_LISTED);
+    let outcomes =
+        outputs.map(|output| ((Some(output.name.to_string()), None), format!("Outcomes of {}", output.name)));
+    let sorts =
+        worded([((None, None), "Every interleaving"), ((None, Some(0)), "Random runs")]).into_iter().chain(outcomes);
+    let on_sort = asking(dispatch, question, |question, sort| (question.outcomes_of, question.seed) = sort);
+    let on_start = dispatch.with(|is_from_here| Inquiring::Search(Searching::FromHere(is_from_here)));
+    let moves = worded([(Moves::Any, "any messages"), (Moves::Single, "one message")]);
+    let on_moves = asking(dispatch, question, |question, moves| question.moves = moves);
+    let limits = worded([(Some(10.0), "10 s"), (Some(30.0), "30 s"), (Some(300.0), "5 min"), (None, "none")]);
+    let on_limit = asking(dispatch, question, |question, limit| question.max_seconds = limit);
+    let on_reduce = asking(dispatch, question, |question, _: MouseEvent| question.reduce = !question.reduce);
+    let (go, action) = if search.task.is_running() { ("Stop", Searching::Stop) } else { ("Search", Searching::Start) };
+    html! {
+        <div class="row question">
+            { button("primary go", go, dispatch.on(Inquiring::Search(action))) }
+            { choice("Question", "bare", sorts, &(question.outcomes_of.clone(), question.seed), on_sort) }
+            { choice("From", "", worded([(false, "the start"), (true, "this step")]), &search.is_from_here, on_start) }
+            { choice("A step takes", "", moves, &question.moves, on_moves) }
+            { choice("Limit", "", limits, &question.max_seconds, on_limit) }
+            { checkbox("Reduce", Some("Skip interleavings that cannot change a verdict"), question.reduce, on_reduce) }
+        </div>
+    }
+}
+
+/// A report that is out of date shows no verdict, and loads no run.
+fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport) -> Html {
+    let is_current = search.task.outdated.is_none();
+    let load = |label: &str, finding: Finding| {
+        is_current.then(|| button("", label, dispatch.on(Inquiring::Search(Searching::Load(finding)))))
     };
-    let property = |property: &Property| {
-        let standing = Some(property.verdict == Verdict::Holds).filter(|_| property.verdict != Verdict::Inconclusive);
+    let property = |(index, property): (usize, &Property)| {
+        let standing = Some(property.verdict == Verdict::Holds)
+            .filter(|_| is_current && property.verdict != Verdict::Inconclusive);
         let label = match property.steps.len() {
             0 => None,
-            1 if standing == Some(false) => Some("Show the counterexample"),
+            1 if property.verdict == Verdict::Fails => Some("Show the counterexample"),
             1 => Some("Show the run"),
             _ => Some("Compare the two runs"),
         };
-        let show = label.map(|label| load(label, &property.name, property.steps.clone()));
-        tag(
-            "li",
-            "",
-            [
-                verdict(standing, &abridged(&property.name, 80), property.claim.keyword()),
-                text("span", "", &property.explanation),
-            ]
-            .into_iter()
-            .chain(show),
-        )
+        html! {
+            <li>
+                { verdict(standing, &abridged(&property.name, 80), property.claim.keyword()) }
+                <span>{ &property.explanation }</span>
+                { label.and_then(|label| load(label, Finding::Property(index))) }
+            </li>
+        }
     };
-    let failure = summary.failure.iter().map(|failure| {
-        tag(
-            "li",
-            "",
-            [
-                verdict(Some(false), "a step fails", ""),
-                tag("span", "", [prose(&failure.message)]),
-                load("Show the run", "a step fails", vec![failure.steps.clone()]),
-            ],
-        )
-    });
-    let outcomes = summary.outcomes.iter().map(|outcome| {
+    let outcome = |outcome: &Outcome| {
         let label = format!("Show its {}", plural(outcome.steps.len(), "step"));
-        tag(
-            "li",
-            "",
-            [
-                text("code", "", &abridged(&outcome.value, 300)),
-                load(&label, &format!("outcome {}", outcome.value), vec![outcome.steps.clone()]),
-            ],
-        )
-    });
-    let start = state.asked.as_ref().map_or(0, |asked| asked.1);
-    let varied: Vec<_> = summary
-        .varies_most
-        .iter()
-        .map(|variety| format!("{} ({})", variety.what, plural(variety.values, "value")))
-        .collect();
+        html! { <li>{ code(&abridged(&outcome.value, 300)) }{ load(&label, Finding::Outcome(outcome.value.clone())) }</li> }
+    };
+    let varied =
+        report.varies_most.iter().map(|variety| format!("{} ({})", variety.what, plural(variety.values, "value")));
+    let (varied, listed) = (varied.collect::<Vec<_>>(), report.outcomes.len());
     let remarks = [
-        (!state.is_about(&app.session.document))
-            .then(|| "The graph or its parameters have changed since. Search again.".into()),
-        summary.disagreement.clone(),
-        summary.warning.as_ref().map(|warning| format!("Take care: {warning}.")),
+        report.disagreement.clone(),
         (!varied.is_empty()).then(|| format!("What varied most: {}.", varied.join(", "))),
-        (summary.outcome_count > summary.outcomes.len())
-            .then(|| format!("These are {} of {}.", summary.outcomes.len(), plural(summary.outcome_count, "outcome"))),
+        (report.outcome_count > listed)
+            .then(|| format!("These are {listed} of {}.", plural(report.outcome_count, "outcome"))),
+        (report.properties.len() > MAX_LISTED)
+            .then(|| format!("These are {MAX_LISTED} of {} properties.", report.properties.len())),
     ];
+    let start = search.task.asked.as_deref().map_or(0, |(basis, _)| basis.count);
     let scope = [
         (start > 0).then(|| format!("Only runs that begin with these {} were tried.", plural(start, "step"))),
-        (!summary.assumes.is_empty()).then(|| format!("It assumes {}.", summary.assumes.join("; "))),
-        summary.complete.then(|| {
+        (!report.assumes.is_empty()).then(|| format!("It assumes {}.", report.assumes.join("; "))),
+        report.complete.then(|| {
             "This covers these parameters, scripts and timer budgets, and says nothing of larger ones.".into()
         }),
     ];
-    let coverage =
-        html! { <p class="coverage" role={state.errand.is_none().then_some("status")}>{ summary.coverage() }</p> };
-    [coverage, tag("ul", "results", failure.chain(summary.properties.iter().take(200).map(property)).chain(outcomes))]
-        .into_iter()
-        .chain(remarks.into_iter().flatten().map(|remark: String| tag("p", "hint warning", [prose(&remark)])))
-        .chain(scope.into_iter().flatten().map(|words: String| hint(&words)))
-        .collect()
+    html! {
+        <>
+            <ul class="results">
+                if let Some(failure) = &report.failure {
+                    <li>
+                        { verdict(is_current.then_some(false), "a step fails", "") }
+                        <span>{ prose(&failure.message) }</span>
+                        { load("Show the run", Finding::Failure) }
+                    </li>
+                }
+                { for report.properties.iter().enumerate().take(MAX_LISTED).map(property) }
+                { for report.outcomes.iter().map(outcome) }
+            </ul>
+            <p class="coverage" role={(!search.task.is_running()).then_some("status")}>{ search.coverage(report) }</p>
+            { for report.warnings.iter().map(|words| warning(&format!("Take care: {words}."))) }
+            { for remarks.iter().flatten().map(|words| warning(words)) }
+            { for scope.iter().flatten().filter(|_| is_current).map(|words| hint(words)) }
+        </>
+    }
 }

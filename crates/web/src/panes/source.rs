@@ -1,94 +1,79 @@
 //! The graph and its text, with the text's errors under them.
 
-use super::Enlarged;
-use crate::app::App;
-use crate::canvas::{self, Canvas};
-use crate::page::Shared;
-use crate::widgets::{Icon, button, icon_button, prose, scroller, tag, text, toggle};
-use crate::{assistant, host};
-use lockstep_engine::Span;
+use super::parts::enlarger;
+use crate::dispatch::use_dispatch;
+use crate::widgets::{button, prose, scroller, toggle};
 use lockstep_lang::{Diagnostic, line_and_column};
+use lockstep_view::page::{Arranging, Pane, Showing};
+use std::rc::Rc;
 use yew::prelude::*;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Showing {
-    #[default]
-    Both,
-    Graph,
-    Text,
+const MAX_PROBLEMS: usize = 25;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub showing: Showing,
+    pub enlarged: Option<Pane>,
+    pub graph: Html,
+    pub inspector: Html,
+    pub problems: Html,
 }
 
-pub fn view(app: &App, shared: &Shared) -> Html {
-    let showing = app.panes.showing;
+/// The inspector and the problems take their room from the text, so that the picture stays where it is.
+#[function_component]
+pub fn Source(props: &Props) -> Html {
+    let (dispatch, showing) = (use_dispatch(), props.showing);
     let switch = [(Showing::Both, "Both"), (Showing::Graph, "Graph"), (Showing::Text, "Text")]
-        .map(|(option, label)| toggle(label, showing == option, app.on(move |app| app.panes.showing = option)));
-    let head = tag(
-        "div",
-        "pane-head",
-        [
-            text("h2", "", "Source"),
-            tag("div", "switch", switch),
-            tag("span", "grow", []),
-            icon_button(Icon::UNDO, "Undo", Callback::from(|_| host::undo())),
-            icon_button(Icon::REDO, "Redo", Callback::from(|_| host::redo())),
-            Enlarged::Source.button(app),
-        ],
-    );
+        .map(|(option, label)| toggle(label, showing == option, dispatch.on(Arranging::Show(option))));
     html! {
         <section class="pane source" aria-label="Source">
-            { head }
-            <div class="halves">
-                <div class="graph" hidden={showing == Showing::Text}>
-                    { canvas::toolbar(app) }
-                    <Canvas ..shared.clone() />
-                    { canvas::inspector(app) }
-                </div>
-                <div id="editor" hidden={showing == Showing::Graph}></div>
+            <div class="pane-head">
+                <h2>{ "Source" }</h2>
+                <div class="switch">{ for switch }</div>
+                <span class="grow" />
+                { enlarger(&dispatch, Pane::Source, props.enlarged) }
             </div>
-            { problems(app) }
+            <div class={classes!("halves", (showing == Showing::Graph).then_some("graph-only"))}>
+                <div class="graph" hidden={showing == Showing::Text}>{ props.graph.clone() }</div>
+                <div class="writing">
+                    <div class="details" hidden={showing == Showing::Text}>{ props.inspector.clone() }</div>
+                    <div id="editor" hidden={showing == Showing::Graph}></div>
+                    { props.problems.clone() }
+                </div>
+            </div>
         </section>
     }
 }
 
-impl App {
-    /// Selects a place in the text.
-    pub fn reveal(&mut self, span: Span) {
-        if self.panes.showing == Showing::Graph {
-            self.panes.showing = Showing::Both;
-        }
-        self.panes.enlarged.take_if(|pane| *pane != Enlarged::Source);
-        let (from, to) = assistant::units(&self.session.text, span);
-        host::reveal(from, to);
-    }
+#[derive(PartialEq, Properties)]
+pub struct ProblemsProps {
+    pub text: Rc<str>,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
-fn problems(app: &App) -> Html {
-    let diagnostics = &app.session.diagnostics;
+#[function_component]
+pub fn Problems(props: &ProblemsProps) -> Html {
+    let dispatch = use_dispatch();
     let problem = |found: &Diagnostic| {
-        let (span, (line, column)) = (found.span, line_and_column(&app.session.text, found.span.start as usize));
-        let place = button(
-            "link",
-            &format!("{} {line}:{column}", if found.is_error { "Error" } else { "Warning" }),
-            app.on(move |app| app.reveal(span)),
-        );
-        let more = found
-            .related
-            .iter()
-            .take(12)
-            .map(|(_, label)| label)
-            .chain(&found.help)
-            .map(|line| tag("span", "more", [prose(line)]));
-        tag(
-            "li",
-            if found.is_error { "error" } else { "warning" },
-            [place, prose(&found.message)].into_iter().chain(more),
-        )
+        let (line, column) = line_and_column(&props.text, found.span.start as usize);
+        let (class, sort) = if found.is_error { ("error", "Error") } else { ("warning", "Warning") };
+        let more = found.related.iter().take(12).map(|(_, label)| label).chain(&found.help);
+        html! {
+            <li {class}>
+                { button("link", &format!("{sort} {line}:{column}"), dispatch.on(Arranging::Reveal(found.span))) }
+                { prose(&found.message) }
+                { for more.map(|line| html! { <span class="more">{ prose(line) }</span> }) }
+            </li>
+        }
     };
-    let errors_first =
-        diagnostics.iter().filter(|found| found.is_error).chain(diagnostics.iter().filter(|found| !found.is_error));
-    if diagnostics.is_empty() {
-        Html::default()
-    } else {
-        scroller("problems", "Problems in the text", tag("ul", "", errors_first.take(25).map(problem)))
+    let mut errors_first: Vec<_> = props.diagnostics.iter().collect();
+    errors_first.sort_by_key(|found| !found.is_error);
+    if errors_first.is_empty() {
+        return Html::default();
     }
+    scroller(
+        "problems",
+        "Problems in the text",
+        html! { <ul>{ for errors_first.into_iter().take(MAX_PROBLEMS).map(problem) }</ul> },
+    )
 }

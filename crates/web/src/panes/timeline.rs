@@ -1,66 +1,76 @@
 //! The Timeline tab: the diagram, the steps around the current one, and what can be done to that one.
 
 use super::diagram::Diagram;
-use crate::app::App;
-use crate::page::Shared;
-use crate::widgets::{button, hint, row, tag, text, toggle};
+use crate::dispatch::{Dispatch, use_dispatch};
+use crate::widgets::{aside, button, code, hint, toggle};
 use lockstep_value::abridged;
+use lockstep_view::page::excerpt::Excerpt;
+use lockstep_view::page::{Branching, Scene, Snapshot, Travel};
 use yew::prelude::*;
 
 const LISTED: usize = 5;
 
-pub fn view(app: &App, shared: &Shared) -> Html {
-    let (session, at) = (&app.session, app.session.at());
-    let steps = &session.branch().steps;
-    let first = at.saturating_sub(LISTED / 2 + 1).min(steps.len().saturating_sub(LISTED));
-    let listed = steps.iter().zip(1..).skip(first).take(LISTED).map(|(step, number): (_, usize)| {
-        let (words, applies) = (abridged(step, 200), number <= session.length());
-        html! {
-            <button type="button" class={classes!("step", (!applies).then_some("greyed"))} aria-current={(number == at).then_some("step")} title={words.clone()}
-                onclick={app.on(move |app| app.go_to(number))}>{ text("span", "aside", &number.to_string()) }{ text("code", "", &words) }</button>
-        }
-    });
-    let list = if steps.is_empty() {
-        hint("No steps yet. Use a card: feed an input, or press Tick.")
-    } else {
-        listed.collect()
-    };
-    let mut tools = Vec::new();
-    if at > 0 {
-        let event = session.timeline.trace.events_of(at..at + 1).start;
-        let is_traced = app.panes.traced.is_some();
-        tools.extend([
-            toggle("Causes", is_traced, app.on(move |app| app.panes.traced = (!is_traced).then_some(event))),
-            button("quiet", "Earlier", app.on(move |app| app.move_step(at, at - 1))),
-            button("quiet", "Later", app.on(move |app| app.move_step(at, at + 1))),
-            button("quiet", "Delete step", app.on(move |app| app.delete_step(at))),
-        ]);
-    }
-    if session.blocked.is_some() {
-        let next = session.length() + 1;
-        tools.push(button("quiet", &format!("Delete step {next}"), app.on(move |app| app.delete_step(next))));
-    }
-    tag(
-        "div",
-        "timeline",
-        [html! { <Diagram ..shared.clone() /> }, tag("div", "steps", [tag("div", "list", [list]), row(tools)])],
-    )
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub scene: Snapshot<Scene>,
+    pub excerpt: Snapshot<Excerpt>,
 }
 
-impl App {
-    pub fn move_step(&mut self, from: usize, to: usize) {
-        let steps = 1..=self.session.length();
-        if from != to && steps.contains(&from) && steps.contains(&to) {
-            self.rearrange(&format!("Step {from} is now step {to}."), &|session| session.move_step(from, to));
+#[function_component]
+pub fn Timeline(props: &Props) -> Html {
+    let (dispatch, scene) = (use_dispatch(), &*props.scene);
+    // The list stays as it is while the current step is in it, so that a click does not move it.
+    let first = use_mut_ref(|| 0_usize);
+    let current = scene.at.saturating_sub(1);
+    let wanted =
+        (current + usize::from(scene.at == scene.length && scene.blocked.is_some()) * 2 + 1).saturating_sub(LISTED);
+    let shown = (*first.borrow()).clamp(wanted.min(current), current).min(scene.steps.len().saturating_sub(LISTED));
+    first.replace(shown);
+    let listed = scene.steps.iter().zip(1..).skip(shown).take(LISTED).map(|(entry, number): (_, usize)| {
+        let words = abridged(&entry.step, 200);
+        html! {
+            <button type="button" class={classes!("step", (number > scene.length).then_some("greyed"))}
+                aria-current={(number == scene.at).then_some("step")} title={words.clone()} onclick={dispatch.on(Travel::To(number))}>
+                { aside(&number.to_string()) }{ code(&words) }
+            </button>
         }
+    });
+    html! {
+        <div class="timeline">
+            <Diagram scene={props.scene.clone()} excerpt={props.excerpt.clone()} />
+            <div class="steps">
+                <div class="list">
+                    { scene.steps.is_empty().then(|| hint("No steps yet. Use a card: feed an input, or press Tick.")) }
+                    { for listed }
+                </div>
+                { tools(&dispatch, scene, props.excerpt.is_traced) }
+            </div>
+        </div>
     }
+}
 
-    fn delete_step(&mut self, step: usize) {
-        if step <= self.session.branch().steps.len() {
-            self.rearrange(&format!("Step {step} is deleted."), &|session| {
-                session.delete_step(step);
-                Ok(())
-            });
+fn tools(dispatch: &Dispatch, scene: &Scene, is_traced: bool) -> Html {
+    let id_of = |number: usize| Some(scene.steps.get(number.checked_sub(1)?)?.id);
+    let of_current = id_of(scene.at).map(|step| {
+        let mover = |label: &'static str, to: usize| {
+            let to = id_of(to).filter(|_| to <= scene.length);
+            html! {
+                <button type="button" class="quiet" aria-disabled={to.is_none().then_some("true")}
+                    onclick={to.map(|to| dispatch.on(Branching::MoveStep { step, to }))}>{ label }</button>
+            }
+        };
+        let trace = if is_traced { Travel::Untrace } else { Travel::Trace(step, None) };
+        html! {
+            <>
+                { toggle("Causes", is_traced, dispatch.on(trace)) }
+                { mover("Earlier", scene.at - 1) }
+                { mover("Later", scene.at + 1) }
+                { button("quiet", "Delete step", dispatch.on(Branching::DeleteStep(step))) }
+            </>
         }
-    }
+    });
+    let blocked = id_of(scene.length + 1).filter(|_| scene.blocked.is_some());
+    let delete =
+        |step| button("quiet", &format!("Delete step {}", scene.length + 1), dispatch.on(Branching::DeleteStep(step)));
+    html! { <div class="row">{ of_current }{ blocked.map(delete) }</div> }
 }

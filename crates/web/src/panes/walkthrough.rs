@@ -1,13 +1,13 @@
 //! The one-step law, carried out on the step shown.
 
-use super::laws::hypothesis_verdicts;
-use super::lockstep::EQUATIONS;
-use crate::app::App;
-use crate::widgets::{change, hint, of_node, row, tag, text, verdict};
+use super::hypotheses;
+use super::parts::EQUATIONS;
+use crate::widgets::{aside, breakable, change, code, hint, verdict};
 use lockstep_engine::experiment::Experiment;
-use lockstep_engine::{Queue, Value};
+use lockstep_engine::{Name, Queue, Value};
 use lockstep_value::abridged;
 use lockstep_view::Change;
+use lockstep_view::page::Scene;
 use yew::prelude::*;
 
 const MAX_LINES: usize = 8;
@@ -21,32 +21,29 @@ fn stage(title: &str, story: &str, lines: Vec<Html>, otherwise: &str) -> Html {
         0 => Some(hint(otherwise)),
         count => (count > MAX_LINES).then(|| hint(&format!("and {} more", count - MAX_LINES))),
     };
-    tag(
-        "li",
-        "box",
-        [text("h3", "", title), hint(story)].into_iter().chain(lines.into_iter().take(MAX_LINES)).chain(rest),
-    )
+    html! { <li class="box"><h3>{ title }</h3>{ hint(story) }{ for lines.into_iter().take(MAX_LINES) }{ rest }</li> }
 }
 
 fn fact(node: usize, name: &str, value: Html) -> Html {
-    of_node("p", "fact", node, [crate::widgets::label("span", "name", name), value])
+    html! { <p class="fact" data-node={node.to_string()}><span class="name">{ breakable(name) }</span>{ value }</p> }
 }
 
 fn plain(node: usize, name: &str, value: &dyn std::fmt::Display) -> Html {
-    fact(node, name, text("code", "", &print(value)))
+    fact(node, name, code(&print(value)))
 }
 
 fn waiting(queue: &Queue, taken: usize) -> String {
     print(&Value::list(queue.pending.iter().skip(taken).take(50).cloned()))
 }
 
-pub fn view(app: &App, experiment: &Experiment) -> Html {
-    let (graph, now) = (app.graph(), app.world());
-    let before = app.session.moment.before.as_ref().and_then(|before| before.machine.as_ref());
+pub fn view(scene: &Scene, experiment: &Experiment, watched: Option<&Name>) -> Html {
+    let (graph, now) = (scene.graph(), scene.world());
+    let before = scene.moment.before.as_ref().and_then(|before| before.machine.as_ref());
     let (Some(before), Some(after), Some(first)) = (before, &now.machine, now.moves.first()) else {
         return Html::default();
     };
-    let planned = now.moves.iter().find(|planned| Some(planned.member) == app.board.watched).unwrap_or(first);
+    let planned =
+        now.moves.iter().find(|planned| Some(&graph.members[planned.member].name) == watched).unwrap_or(first);
     let (member, process, program) = (planned.member, &now.processes[planned.member], graph.program_of(planned.member));
     let (name, me) = (&graph.members[member].name, graph.members[member].index);
     let label = |id: usize| &*graph.nodes[id].label;
@@ -142,11 +139,19 @@ pub fn view(app: &App, experiment: &Experiment) -> Html {
         stage(
             "Compare",
             "The machine took the same step on its own.",
-            [row(equations)].into_iter().chain(both).chain(queues).collect(),
+            [html! { <div class="row">{ for equations }</div> }].into_iter().chain(both).chain(queues).collect(),
             "",
         ),
     ];
-    let everyone = (now.moves.len() > 1).then(|| hint(&format!("Everyone ran, which is each member's step with all cursors fixed first. This is that of {name}; choose another under “Wires of”.")));
-    let hypotheses = row([text("span", "aside", "Its hypotheses:")].into_iter().chain(hypothesis_verdicts(experiment)));
-    [tag("ol", "boxes stages", stages), hypotheses].into_iter().chain(everyone).collect()
+    let everyone = format!(
+        "Everyone ran, which is each member's step with all cursors fixed first. This is that of {name}; choose another \
+         under “Wires of”."
+    );
+    html! {
+        <>
+            <ol class="boxes stages">{ for stages }</ol>
+            <div class="row">{ aside("Its hypotheses:") }{ hypotheses::verdicts(experiment) }</div>
+            { (now.moves.len() > 1).then(|| hint(&everyone)) }
+        </>
+    }
 }

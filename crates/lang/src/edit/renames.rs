@@ -1,0 +1,125 @@
+//! Steps go by names, and an edit may change those. This finds the changes, so that steps can follow them.
+
+use super::rewrite::Rewrite;
+use super::spliced::Spliced;
+use crate::ast::Item;
+use crate::token::lex;
+use crate::{Document, library};
+use foldhash::HashMap;
+use lockstep_engine::{Clause, NodeId, Step, Who};
+use lockstep_value::Name;
+
+type Table = HashMap<Name, Name>;
+
+/// From old names to new ones.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Renames {
+    locations: Table,
+    inputs: Table,
+    hops: Table,
+    timers: Table,
+}
+
+fn differing<'a>(pairs: impl Iterator<Item = (&'a Name, &'a Name)>) -> Table {
+    pairs.filter(|(old, new)| old != new).map(|(old, new)| (old.clone(), new.clone())).collect()
+}
+
+/// No edit reorders declarations, and one that adds or removes some renames none.
+fn in_order(old: Vec<&Name>, new: Vec<&Name>) -> Table {
+    if old.len() == new.len() { differing(old.into_iter().zip(new)) } else { Table::default() }
+}
+
+/// Where a node is written, and each call around it.
+fn places(document: &Document, node: NodeId) -> impl Iterator<Item = lockstep_value::Span> {
+    let sites = std::iter::successors(Some(&document.origins[node].site), |site| {
+        site.call.map(|call| &document.calls[call].site)
+    });
+    sites.map(|site| site.span)
+}
+
+fn follow(table: &Table, name: &Name) -> Name {
+    table.get(name).unwrap_or(name).clone()
+}
+
+/// A name may have an index after it, as in `clients[1]`.
+fn follow_indexed(table: &Table, name: &str) -> String {
+    let (stem, index) = name.split_at(name.find('[').unwrap_or(name.len()));
+    format!("{}{index}", follow(table, &stem.into()))
+}
+
+impl Renames {
+    pub(super) fn between(old: &Document, new: &Document, text: &Spliced) -> Self {
+        let by_place = |named: fn(&Document) -> Vec<(&Name, NodeId)>| {
+            let starts = |node: NodeId| places(new, node).map(|span| span.start).collect::<Vec<_>>();
+            let now: HashMap<_, _> = named(new).into_iter().map(|(name, node)| (starts(node), name)).collect();
+            differing(named(old).into_iter().filter_map(|(name, node)| {
+                let moved = places(old, node)
+                    .map(|span| if library::holds(span) { Some(span.start) } else { text.place_of(span.start) });
+                Some((name, *now.get(&moved.collect::<Option<Vec<_>>>()?)?))
+            }))
+        };
+        let declared = |named: fn(&Document) -> Vec<&Name>| in_order(named(old), named(new));
+        Self {
+            locations: declared(|document| document.graph.locations.iter().map(|location| &location.name).collect()),
+            inputs: declared(|document| document.graph.inputs.iter().map(|input| &input.name).collect()),
+            hops: by_place(|document| document.graph.hops.iter().map(|hop| (&hop.name, hop.node)).collect()),
+            timers: by_place(|document| document.graph.timers.iter().map(|timer| (&timer.name, timer.node)).collect()),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn member(&self, name: &str) -> Name {
+        follow_indexed(&self.locations, name).into()
+    }
+
+    pub fn queue(&self, name: &str) -> String {
+        follow_indexed(&self.hops, name)
+    }
+
+    pub fn step(&self, step: &Step) -> Step {
+        let mut who = step.who.clone();
+        if let Who::Member { location, .. } = &mut who {
+            *location = follow(&self.locations, location);
+        }
+        Step { who, pace: step.pace, clauses: step.clauses.iter().map(|clause| self.clause(clause)).collect() }
+    }
+
+    fn clause(&self, clause: &Clause) -> Clause {
+        let mut clause = clause.clone();
+        match &mut clause {
+            Clause::Take { hop, .. } => *hop = follow(&self.hops, hop),
+            Clause::Feed { input, .. } | Clause::FeedValue { input, .. } => *input = follow(&self.inputs, input),
+            Clause::Fire(timer) => *timer = follow(&self.timers, timer),
+            Clause::TakeAll | Clause::Time(_) => {}
+        }
+        clause
+    }
+
+    /// Brings the runs that a text has saved up to date.
+    pub(super) fn apply_to_runs(&self, document: &Document, text: &mut Rewrite) {
+        let steps = document
+            .statements
+            .iter()
+            .flat_map(|statement| if let Item::Run { steps, .. } = &statement.kind { &steps[..] } else { &[] });
+        let word = |span: lockstep_value::Span, index: usize| {
+            lex(&document.text[span.range()], span.start as usize).nth(index).map_or(span, |word| word.span)
+        };
+        for step in steps {
+            if let Who::Member { location, .. } = &step.who
+                && let Some(new) = self.locations.get(location)
+            {
+                text.replace(word(step.span, 0), new.to_string());
+            }
+            for (span, clause, _) in &step.clauses {
+                match self.clause(clause) {
+                    same if same == *clause => {}
+                    Clause::FeedValue { input, .. } => text.replace(word(*span, 1), input.to_string()),
+                    renamed => text.replace(*span, renamed.to_string()),
+                }
+            }
+        }
+    }
+}

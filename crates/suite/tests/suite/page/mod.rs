@@ -1,0 +1,235 @@
+//! The page without a browser: `update`, with a clock, storage and workers that the tests drive.
+
+mod canvas;
+mod claims;
+mod guide;
+mod keeping;
+mod monkey;
+mod shape;
+mod steps;
+
+use lockstep_engine::Pace;
+use lockstep_lang::Link;
+use lockstep_view::jobs::{Request, Response};
+use lockstep_view::page::board::{BlockId, Drawing, OnBlock};
+use lockstep_view::page::files::Filing;
+use lockstep_view::page::tools::Inquiring;
+use lockstep_view::page::tools::search::Searching;
+use lockstep_view::page::*;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+const P: &str = "process p\ninput xs at p = [1, 2]\n";
+const Q: &str =
+    "process a\nprocess b\ninput x at a = [1, 2, 3]\nlet q = x.send(b)\noutput got = q.batch().all_ticks()\n";
+
+/// What the tabs of one browser share.
+#[derive(Clone, Default)]
+struct Profile {
+    storage: Rc<RefCell<BTreeMap<String, String>>>,
+    is_full: Rc<Cell<bool>>,
+    clock: Rc<Cell<u64>>,
+    counter: Rc<Cell<u16>>,
+    touches: Rc<Cell<usize>>,
+}
+
+impl Profile {
+    fn touched(&self) -> std::cell::RefMut<'_, BTreeMap<String, String>> {
+        self.touches.set(self.touches.get() + 1);
+        self.storage.borrow_mut()
+    }
+
+    fn documents(&self) -> usize {
+        self.storage.borrow().keys().filter(|key| key.starts_with("lockstep/doc/")).count()
+    }
+
+    fn open(&self, fragment: &str) -> Window {
+        let mut window = Window {
+            state: State::new(Box::new(self.clone())),
+            profile: self.clone(),
+            address: fragment.into(),
+            editor: String::new(),
+            jobs: BTreeMap::new(),
+            timers: BTreeSet::new(),
+            others: Vec::new(),
+        };
+        window.act(Filing::Navigated(fragment.into()));
+        window
+    }
+}
+
+impl Browser for Profile {
+    fn now(&self) -> u64 {
+        self.clock.get()
+    }
+
+    fn random(&self) -> u16 {
+        self.counter.replace(self.counter.get() + 1)
+    }
+
+    fn base_address(&self) -> String {
+        String::new()
+    }
+
+    fn keys(&self) -> Vec<String> {
+        self.touched().keys().cloned().collect()
+    }
+
+    fn read(&self, key: &str) -> Option<String> {
+        self.touched().get(key).cloned()
+    }
+
+    fn write(&self, key: &str, value: &str) -> Result<(), Trouble> {
+        if self.is_full.get() {
+            return Err(Trouble::Full);
+        }
+        self.touched().insert(key.into(), value.into());
+        Ok(())
+    }
+
+    fn remove(&self, key: &str) {
+        self.touched().remove(key);
+    }
+}
+
+/// One tab.
+struct Window {
+    state: State,
+    profile: Profile,
+    address: String,
+    editor: String,
+    jobs: BTreeMap<JobId, Box<Request>>,
+    timers: BTreeSet<Timer>,
+    others: Vec<Effect>,
+}
+
+impl std::ops::Deref for Window {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.state
+    }
+}
+
+fn fragment_of(text: &str) -> String {
+    Link { text: text.into(), ..Link::default() }.url("")[1..].into()
+}
+
+fn with_text(text: &str) -> Window {
+    Profile::default().open(&fragment_of(text))
+}
+
+fn example(name: &str) -> Window {
+    Profile::default().open(&format!("example={name}"))
+}
+
+impl Window {
+    fn act(&mut self, action: impl Into<Action>) -> &mut Self {
+        self.profile.clock.set(self.profile.clock.get() + 1_000);
+        self.act_at_once(action.into())
+    }
+
+    fn act_at_once(&mut self, action: Action) -> &mut Self {
+        if let Action::Typed(text) = &action {
+            self.editor.clone_from(text);
+        }
+        for effect in update(&mut self.state, action) {
+            match effect {
+                Effect::ResetText(text) | Effect::ReplaceText(text) => self.editor = text,
+                Effect::PushAddress(address) | Effect::ReplaceAddress(address) => self.address = address,
+                Effect::After(timer, _) => drop(self.timers.insert(timer)),
+                Effect::StartJob(job, request) => drop(self.jobs.insert(job, request)),
+                Effect::StopJob(job) => drop(self.jobs.remove(&job)),
+                other => self.others.push(other),
+            }
+        }
+        self.elapse(Timer::Replay)
+    }
+
+    fn elapse(&mut self, timer: Timer) -> &mut Self {
+        if self.timers.remove(&timer) { self.act_at_once(Action::Elapsed(timer)) } else { self }
+    }
+
+    fn save(&mut self) -> &mut Self {
+        self.elapse(Timer::Save)
+    }
+
+    fn answer_jobs(&mut self) -> &mut Self {
+        while let Some((job, request)) = self.jobs.pop_first() {
+            request.respond(None, &mut |response| _ = self.act(Action::Answered(job, response.into())));
+        }
+        self
+    }
+
+    fn fail_jobs(&mut self) -> &mut Self {
+        for job in std::mem::take(&mut self.jobs).into_keys() {
+            self.act(Action::Answered(job, Response::Failed("the worker did not load".into()).into()));
+        }
+        self
+    }
+
+    fn reload(&mut self) -> Self {
+        self.act(Filing::Leaving);
+        self.profile.open(&self.address)
+    }
+
+    fn write(&mut self, text: &str) -> &mut Self {
+        self.act(Action::Typed(text.into()))
+    }
+
+    fn append(&mut self, more: &str) -> &mut Self {
+        self.write(&format!("{}{more}", self.work.text))
+    }
+
+    fn set(&mut self, param: &str, value: &str) -> &mut Self {
+        self.act(Branching::Set(param.into(), value.into()))
+    }
+
+    fn feed(&mut self, member: &str, input: &str) -> &mut Self {
+        self.act(Stepping::Add(member.into(), Addition::Items(input.into(), 1)))
+    }
+
+    fn tick(&mut self, member: &str) -> &mut Self {
+        self.act(Stepping::Run(member.into(), Pace::Tick))
+    }
+
+    fn load(&mut self, run: &str) -> &mut Self {
+        self.act(Branching::LoadRun(run.into())).act(Travel::To(usize::MAX))
+    }
+
+    fn search(&mut self, searching: Searching) -> &mut Self {
+        self.act(Inquiring::Search(searching))
+    }
+
+    fn step_id(&self, number: usize) -> StepId {
+        self.branch().steps[number - 1].id
+    }
+
+    fn move_step(&mut self, from: usize, to: usize) -> &mut Self {
+        self.act(Branching::MoveStep { step: self.step_id(from), to: self.step_id(to) })
+    }
+
+    fn block(&self, title: &str) -> BlockId {
+        self.board.id(self.board.layout.blocks.iter().position(|block| block.title == title).expect("it has a box"))
+    }
+
+    fn on_block(&mut self, title: &str, action: OnBlock) -> &mut Self {
+        self.act(Drawing::Block(self.block(title), action))
+    }
+
+    fn steps(&self) -> Vec<String> {
+        self.branch().steps.iter().map(|entry| entry.step.to_string()).collect()
+    }
+
+    fn told(&self) -> &str {
+        self.toast.as_ref().map_or("", |toast| &toast.text)
+    }
+
+    fn download(&mut self) -> (String, String) {
+        match self.act(Filing::Download).others.pop() {
+            Some(Effect::Download { name, text }) => (name, text),
+            other => panic!("{other:?}"),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Random actions, also on targets that are gone. Whatever they do can be undone, and no stale result is current.
+
+use super::*;
+use fastrand::Rng;
+use lockstep_explore::Moves;
+use lockstep_view::jobs::{Job, Question};
+use lockstep_view::page::board::OnLane;
+use lockstep_view::page::dialogs::Prompting;
+use lockstep_view::page::guide::Guiding;
+use lockstep_view::page::tools::search::Finding;
+use lockstep_view::saved::print_settings;
+
+fn random_action(page: &Window, rng: &mut Rng) -> Option<Action> {
+    let graph = page.scene.graph();
+    let member = rng.choice(&graph.members)?.name.clone();
+    let (branch, block) =
+        (rng.choice(&page.work.branches)?.id, page.board.id(rng.usize(..page.board.layout.blocks.len().max(1))));
+    let mut step = || rng.choice(page.branch().steps.iter()).map(|entry| entry.id);
+    let (one, other) = (step(), step());
+    let name = format!("name{}", rng.u8(..3));
+    Some(match rng.u8(..34) {
+        0..=3 => Stepping::Random.into(),
+        4 => Stepping::Everyone.into(),
+        5 => Stepping::Run(member, Pace::Stutter).into(),
+        6 => Stepping::Pause(member).into(),
+        7 => Stepping::Seed(rng.i8(-1..3).to_string()).into(),
+        8 | 9 => Travel::To(rng.usize(..8)).into(),
+        10 => Travel::TogglePlay.into(),
+        11 => Action::Elapsed(rng.choice([Timer::Play, Timer::Save])?),
+        12 => Branching::DeleteStep(one?).into(),
+        13 => Branching::MoveStep { step: one?, to: other? }.into(),
+        14 => rng.choice([Branching::Switch(branch), Branching::Delete(branch), Branching::SaveAsRun(branch)])?.into(),
+        15 => Branching::Rename(branch, name).into(),
+        16 => Branching::LoadRun(rng.choice(&page.document().runs)?.name.clone()).into(),
+        17 => Branching::Set(
+            rng.choice(&page.document().params)?.name.clone(),
+            rng.choice(["1", "2", "true", "false"])?.into(),
+        )
+        .into(),
+        18 => Branching::ResetParameters.into(),
+        19 => Action::Typed(format!(
+            "{}{}",
+            page.work.text.trim_end_matches("\noops"),
+            rng.choice(["\n// more", "\noops", ""])?
+        )),
+        20 => Drawing::Block(
+            block,
+            rng.choice([OnBlock::Delete, OnBlock::Rename(name), OnBlock::SetOutput(true), OnBlock::Extend])?,
+        )
+        .into(),
+        21 => Drawing::Lane(rng.choice(&graph.locations)?.name.clone(), OnLane::Rename(name)).into(),
+        22 => rng.choice([Prompting::AcceptChosen, Prompting::Close])?.into(),
+        23 => Arranging::Tab(rng.choice([Tab::Search, Tab::Laws, Tab::Cost, Tab::Branches])?).into(),
+        24 | 25 => Inquiring::Search(Searching::Start).into(),
+        26 => Inquiring::Search(Searching::FromHere(rng.bool())).into(),
+        27 => {
+            let moves = rng.choice([Moves::Any, Moves::Single])?;
+            Inquiring::Search(Searching::Ask(Question { moves, max_states: Some(500), ..Question::default() })).into()
+        }
+        28 => Inquiring::Search(rng.choice([Searching::Load(Finding::Property(0)), Searching::Visit(5)])?).into(),
+        29 => Guiding::StartChallenge.into(),
+        30 | 31 => Action::Undo,
+        _ => Action::Redo,
+    })
+}
+
+/// Goes by the requests that the workers were sent, and not by the page's own rule. It tells how many were current.
+fn check_results(page: &Window, answered: &BTreeMap<&str, Box<Request>>) -> usize {
+    let tools = &page.tools;
+    let start = if tools.search.is_from_here { page.scene.at } else { 0 };
+    let results = [
+        ("search", tools.search.task.current().is_some(), start),
+        ("whole run", tools.laws.whole_run.current().is_some(), page.scene.length),
+        ("profile", tools.cost.task.current().is_some(), page.scene.length),
+    ];
+    let current: Vec<_> = results.into_iter().filter(|(_, is_current, _)| *is_current).collect();
+    for (sort, _, steps) in &current {
+        let (request, mut settings) = (&answered[sort], print_settings(&page.branch().settings));
+        settings.sort();
+        assert_eq!(
+            (&request.text, &request.settings, &request.steps[..]),
+            (&page.editor, &settings, &page.steps()[..*steps]),
+            "{sort}"
+        );
+        if let Job::Search(question) = &request.job {
+            assert_eq!(question.moves, tools.search.question.moves);
+        }
+    }
+    current.len()
+}
+
+#[test]
+fn undoing_everything_restores_the_start_and_no_stale_result_is_ever_current() {
+    let (mut current, mut outdated, mut undone) = (0, 0, 0);
+    for seed in 0..40 {
+        let (mut rng, mut answered) = (Rng::with_seed(seed), BTreeMap::new());
+        let mut page = example(["lost-update", "ping-pong", "retry", "fan-in"][seed as usize % 4]);
+        let (start, mut earlier) = (Work::clone(&page.work), Vec::new());
+        page.search(Searching::Ask(Question { max_states: Some(500), ..Question::default() }));
+        for _ in 0..150 {
+            earlier.extend(random_action(&page, &mut rng));
+            let action = if rng.u8(..8) == 0 { rng.choice(&earlier) } else { earlier.last() };
+            page.act(action.cloned().unwrap_or(Action::Undo));
+            // A challenge's own search has no limit on states, so it is left to wait.
+            let is_quick =
+                |request: &Request| !matches!(&request.job, Job::Search(question) if question.max_states.is_none());
+            let ready =
+                page.jobs.iter().find(|(_, request)| is_quick(request)).map(|(job, request)| (*job, request.clone()));
+            if let Some((job, request)) = ready.filter(|_| rng.bool()) {
+                request.respond(None, &mut |response| _ = page.act(Action::Answered(job, response.into())));
+                let sort = match request.job {
+                    Job::Search(_) => "search",
+                    Job::WholeRun => "whole run",
+                    Job::Profile { .. } => "profile",
+                    _ => "other",
+                };
+                answered.insert(sort, request);
+            }
+            current += check_results(&page, &answered);
+            outdated += usize::from(page.tools.search.task.outdated.is_some());
+            assert_eq!(
+                (&*page.editor, page.steps()[..page.scene.length].len()),
+                (&*page.work.text, page.session().length())
+            );
+            assert!(
+                page.session()
+                    .timeline
+                    .steps()
+                    .iter()
+                    .eq(page.branch().steps[..page.scene.length].iter().map(|entry| &entry.step))
+            );
+        }
+        let end = page.work.clone();
+        let count = std::iter::from_fn(|| page.history.can_undo().then(|| _ = page.act(Action::Undo))).count();
+        assert_eq!(
+            (&page.editor[..], &page.work.controls, page.work.branches.len()),
+            (&*start.text, &start.controls, 1),
+            "seed {seed}"
+        );
+        assert_eq!(
+            (page.steps().len(), &page.branch().settings, page.position.branch),
+            (0, &Vec::new(), start.branches[0].id)
+        );
+        (0..count).for_each(|_| _ = page.act(Action::Redo));
+        assert_eq!(*page.work, *end, "seed {seed}");
+        undone += count;
+    }
+    assert!(current > 500 && outdated > 500 && undone > 1_000, "{current} {outdated} {undone}");
+}

@@ -1,0 +1,29 @@
+//! What `update` must have answered at once. All else that it wants of the browser is an effect.
+
+pub trait Browser {
+    /// Milliseconds since 1970.
+    fn now(&self) -> u64;
+    fn random(&self) -> u16;
+    /// The page's address without its fragment.
+    fn base_address(&self) -> String;
+    fn keys(&self) -> Vec<String>;
+    fn read(&self, key: &str) -> Option<String>;
+    fn write(&self, key: &str, value: &str) -> Result<(), Trouble>;
+    fn remove(&self, key: &str);
+}
+
+/// Why nothing can be stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trouble {
+    Blocked,
+    Full,
+}
+
+impl std::fmt::Display for Trouble {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::Blocked => "This browser blocks storage",
+            Self::Full => "This browser's storage is full",
+        })
+    }
+}

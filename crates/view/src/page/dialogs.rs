@@ -1,0 +1,183 @@
+//! What the page's one dialog can hold.
+
+use super::board::Choice;
+use super::files::{Listing, Share};
+use super::{Addition, Effect, Focus, OfferId, Snapshot, State};
+use lockstep_engine::{Name, Value};
+use lockstep_lang::edit::{Change, Edit};
+use lockstep_lang::read_value;
+
+#[derive(Clone)]
+pub enum Dialog {
+    Gallery,
+    Help,
+    Files(Listing),
+    Share(Share),
+    Palette(Palette),
+    Form(Form),
+}
+
+#[derive(Clone, Debug)]
+pub enum Prompting {
+    Gallery,
+    Help,
+    Ask(Purpose),
+    Close,
+    /// The form's fields.
+    Submit(Vec<String>),
+    Filter(String),
+    /// Moves through the palette's list.
+    Shift(isize),
+    Accept(OfferId),
+    AcceptChosen,
+}
+
+impl Prompting {
+    pub(super) fn is_for_embeds(&self) -> bool {
+        matches!(self, Self::Ask(Purpose::Value(..) | Purpose::Clock(..)) | Self::Close | Self::Submit(_))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// For a member's input.
+    Value(Name, Name),
+    /// A member's, which now reads this.
+    Clock(Name, i64),
+    Property,
+}
+
+/// A few fields to fill in. If what was typed is refused, it stays there with the reason.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Form {
+    pub title: String,
+    pub verb: &'static str,
+    /// Labels, each with its first value.
+    pub fields: Vec<(&'static str, String)>,
+    pub error: Option<String>,
+    purpose: Purpose,
+}
+
+impl Form {
+    pub(super) fn new(purpose: Purpose) -> Self {
+        let (title, verb, fields) = match &purpose {
+            Purpose::Value(_, input) => (format!("Type a value for {input}"), "Feed", vec![("Value", String::new())]),
+            Purpose::Clock(_, time) => ("Set the clock".into(), "Set", vec![("Time", time.to_string())]),
+            Purpose::Property => {
+                let when = ("When: always, finally or sometimes", "finally".into());
+                (
+                    "Add a property".into(),
+                    "Add",
+                    vec![when, ("Name", String::new()), ("Condition on the outputs", String::new())],
+                )
+            }
+        };
+        Self { title, verb, fields, error: None, purpose }
+    }
+}
+
+#[derive(Clone)]
+pub struct Offer {
+    pub id: OfferId,
+    pub title: String,
+    pub help: String,
+    pub(super) choice: Choice,
+}
+
+/// A list to search and choose from.
+#[derive(Clone)]
+pub struct Palette {
+    pub title: String,
+    pub query: String,
+    /// Among the matches.
+    pub chosen: usize,
+    offers: Vec<Offer>,
+}
+
+impl Palette {
+    pub(super) fn new(title: String, offers: Vec<Offer>) -> Self {
+        Self { title, offers, query: String::new(), chosen: 0 }
+    }
+
+    /// The very name first, then names that start with the query, then those that hold it, then all that has its words.
+    pub fn matches(&self) -> Vec<&Offer> {
+        let query = self.query.trim().to_lowercase();
+        let rank = |offer: &Offer| {
+            let (title, help) = (offer.title.to_lowercase(), offer.help.to_lowercase());
+            let has_words = query.split_whitespace().all(|word| title.contains(word) || help.contains(word));
+            let fits =
+                [title.trim_end_matches('…') == query, title.starts_with(&query), title.contains(&query), has_words];
+            fits.iter().position(|fits| *fits)
+        };
+        let mut ranked: Vec<_> = self.offers.iter().filter_map(|offer| Some((rank(offer)?, offer))).collect();
+        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.into_iter().map(|(_, offer)| offer).collect()
+    }
+}
+
+impl State {
+    pub(super) fn show(&mut self, dialog: Dialog) {
+        self.dialog = Some(Snapshot::new(dialog));
+    }
+
+    pub(super) fn prompt(&mut self, prompting: Prompting) {
+        match (prompting, self.dialog.as_mut().map(Snapshot::edit)) {
+            (Prompting::Gallery, _) => {
+                self.toast = None;
+                self.show(Dialog::Gallery);
+            }
+            (Prompting::Help, _) => self.show(Dialog::Help),
+            (Prompting::Ask(purpose), _) => self.show(Dialog::Form(Form::new(purpose))),
+            (Prompting::Close, _) => self.dialog = None,
+            (Prompting::Submit(typed), Some(Dialog::Form(form))) if typed.len() == form.fields.len() => {
+                let form = form.clone();
+                let error = self.submit(&form.purpose, &typed).err();
+                self.dialog = error.is_some().then(|| Snapshot::new(Dialog::Form(Form { error, ..form })));
+            }
+            (Prompting::Filter(query), Some(Dialog::Palette(palette))) => (palette.query, palette.chosen) = (query, 0),
+            (Prompting::Shift(by), Some(Dialog::Palette(palette))) => {
+                let count = palette.matches().len().max(1) as isize;
+                palette.chosen = (palette.chosen as isize + by).rem_euclid(count) as usize;
+                self.effects.push(Effect::Focus(Focus::ChosenOffer));
+            }
+            (Prompting::Accept(id), Some(Dialog::Palette(palette))) => {
+                if let Some(offer) = palette.offers.iter().find(|offer| offer.id == id).cloned() {
+                    self.take_offer(&offer);
+                }
+            }
+            (Prompting::AcceptChosen, Some(Dialog::Palette(palette))) => {
+                if let Some(offer) = palette.matches().get(palette.chosen).copied().cloned() {
+                    self.take_offer(&offer);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn submit(&mut self, purpose: &Purpose, typed: &[String]) -> Result<(), String> {
+        let (member, addition) = match purpose {
+            Purpose::Value(member, input) => (member, Addition::Value(input.clone(), read_value(&typed[0])?)),
+            Purpose::Clock(member, _) => match read_value(&typed[0])? {
+                Value::Int(time) => (member, Addition::Clock(time)),
+                _ => return Err("a time is a whole number".into()),
+            },
+            Purpose::Property => return self.add_property(typed[0].trim(), typed[1].trim(), typed[2].trim()),
+        };
+        self.refused = None;
+        self.add_to_step(member, addition);
+        self.refused.take().map_or(Ok(()), |why| Err(why.message))
+    }
+
+    fn add_property(&mut self, when: &str, name: &str, condition: &str) -> Result<(), String> {
+        if !["always", "finally", "sometimes"].contains(&when) {
+            return Err("say when it must be true: `always`, `finally` or `sometimes`".into());
+        } else if condition.is_empty() {
+            return Err("the condition cannot be empty".into());
+        }
+        let statement =
+            format!("{when} {} = {condition}", Value::string(if name.is_empty() { condition } else { name }));
+        let changed = self.changed_by(&Change::Edit(Edit::Append(statement))).map_err(|objection| objection.why)?;
+        self.accept(&changed);
+        Ok(())
+    }
+}

@@ -1,0 +1,177 @@
+//! The part of a run that the space-time diagram has room for. Making it costs the same however long the run is.
+
+use super::chips::Evidence;
+use super::{Scene, Snapshot, State, StepId};
+use lockstep_engine::{Claim, Pace, Trace};
+use lockstep_value::abridged;
+use std::ops::Range;
+
+const MAX_ARROWS: usize = 400;
+const MAX_MARKS: usize = 1_500;
+const MAX_CROSSES: usize = 100;
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Window {
+    capacity: usize,
+    first: usize,
+    /// The step that it last moved to show.
+    followed: Option<usize>,
+    /// The event whose causes are lit.
+    pub traced: Option<usize>,
+}
+
+impl Window {
+    pub fn resize(&mut self, capacity: usize) {
+        (self.capacity, self.followed) = (capacity, None);
+    }
+
+    pub fn scroll(&mut self, by: isize) {
+        self.first = self.first.saturating_add_signed(by);
+    }
+
+    /// `count` includes the start.
+    fn follow(&mut self, at: usize, count: usize) -> Range<usize> {
+        let width = self.capacity.max(2).min(count);
+        self.first = self.first.min(count - width);
+        if self.followed.replace(at) != Some(at) && !(self.first..self.first + width).contains(&at) {
+            let first = if at == self.first + width { self.first + 1 } else { at.saturating_sub(width / 2) };
+            self.first = first.min(count - width);
+        }
+        self.first..self.first + width
+    }
+}
+
+#[derive(Default)]
+pub struct Excerpt {
+    pub steps: Range<usize>,
+    pub marks: Vec<Mark>,
+    pub arrows: Vec<Arrow>,
+    /// Steps, each with the property that it broke.
+    pub crosses: Vec<(usize, String)>,
+    /// How many marks and arrows there was no room for.
+    pub omitted: usize,
+    pub is_traced: bool,
+    made_from: Option<(Snapshot<Scene>, Window)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Emphasis {
+    Plain,
+    Future,
+    Cause,
+    Faint,
+}
+
+/// A member's part in a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spot {
+    pub step: usize,
+    pub id: StepId,
+    pub member: usize,
+}
+
+pub struct Mark {
+    pub event: usize,
+    pub spot: Spot,
+    pub pace: Pace,
+    pub has_output: bool,
+    pub words: String,
+    pub emphasis: Emphasis,
+}
+
+pub struct Arrow {
+    pub message: usize,
+    pub from: Spot,
+    pub receiver: usize,
+    /// The step of this branch that takes it, if one does.
+    pub taken_in: Option<usize>,
+    pub is_waiting: bool,
+    pub words: String,
+    pub emphasis: Emphasis,
+}
+
+/// For each channel, the messages that were sent before some events and not taken before them.
+fn in_flight<'a>(scene: &'a Scene, trace: &'a Trace, first_event: usize) -> impl Iterator<Item = &'a [usize]> {
+    let graph = scene.graph();
+    let channels = (0..graph.members.len())
+        .flat_map(move |member| (0..graph.program_of(member).channels.len()).map(move |channel| (member, channel)));
+    channels.map(move |(member, channel)| {
+        let all = trace.on_channel(member, channel);
+        let taken =
+            all.partition_point(|message| trace.messages[*message].received_by.is_some_and(|by| by < first_event));
+        &all[taken..all.partition_point(|message| trace.messages[*message].sent_by < first_event)]
+    })
+}
+
+impl Excerpt {
+    fn new(scene: &Scene, trace: &Trace, steps: Range<usize>, traced: Option<usize>) -> Self {
+        let (graph, events) = (scene.graph(), trace.events_of(steps.clone()));
+        let causes = traced.filter(|event| *event < trace.events.len()).map(|event| trace.causes(event));
+        let emphasis = |event: usize| match &causes {
+            Some(latest) if latest[trace.events[event].member] >= Some(event) => Emphasis::Cause,
+            Some(_) => Emphasis::Faint,
+            None if trace.events[event].step > scene.at => Emphasis::Future,
+            None => Emphasis::Plain,
+        };
+        let spot = |event: usize| {
+            let event = &trace.events[event];
+            Spot { step: event.step, id: scene.steps[event.step - 1].id, member: event.member }
+        };
+        let mark = |index: usize| {
+            let event = &trace.events[index];
+            let outputs = event.outputs.iter().take(6);
+            let outputs =
+                outputs.map(|(output, value)| format!("\n{} = {}", graph.outputs[*output].name, value.brief(80)));
+            Mark {
+                event: index,
+                spot: spot(index),
+                pace: event.pace,
+                has_output: !event.outputs.is_empty(),
+                words: abridged(&scene.steps[event.step - 1].step, 200) + &outputs.collect::<String>(),
+                emphasis: emphasis(index),
+            }
+        };
+        let arrow = |index: usize| {
+            let message = &trace.messages[index];
+            let taken_in = message.received_by.map(|event| trace.events[event].step);
+            Arrow {
+                message: index,
+                from: spot(message.sent_by),
+                receiver: message.receiver,
+                taken_in,
+                is_waiting: taken_in.is_none_or(|step| step > scene.at),
+                words: format!("{}: {}", graph.hops[message.hop].name, message.value.brief(200)),
+                emphasis: emphasis(message.received_by.filter(|_| causes.is_some()).unwrap_or(message.sent_by)),
+            }
+        };
+        let sent = || trace.events[events.clone()].iter().flat_map(|event| event.sent.clone());
+        let earlier: Vec<_> = in_flight(scene, trace, events.start).filter(|messages| !messages.is_empty()).collect();
+        // A long queue must not crowd out the other arrows, so each gives its first few.
+        let each = (MAX_ARROWS / 8 / earlier.len().max(1)).max(1);
+        let messages = sent().chain(earlier.iter().flat_map(|messages| messages.iter().take(each).copied()));
+        let arrows: Vec<_> = messages.take(MAX_ARROWS).map(arrow).collect();
+        let marks: Vec<_> = events.clone().take(MAX_MARKS).map(mark).collect();
+        let all = events.len() + sent().count() + earlier.iter().map(|messages| messages.len()).sum::<usize>();
+
+        let in_trace =
+            trace.violations.iter().map(|(step, property)| (*step, graph.properties[*property].name.clone()));
+        let others = scene.chips.iter().filter_map(|chip| match chip.showing {
+            Evidence::BrokenAt(step) if step == 0 || chip.claim == Claim::Finally => Some((step, chip.name.clone())),
+            _ => None,
+        });
+        let crosses = in_trace.chain(others).filter(|(step, _)| steps.contains(step)).take(MAX_CROSSES).collect();
+        let omitted = all - arrows.len() - marks.len();
+        Self { steps, marks, arrows, crosses, omitted, is_traced: causes.is_some(), made_from: None }
+    }
+}
+
+impl State {
+    pub(super) fn refresh_excerpt(&mut self) {
+        let steps = self.window.follow(self.scene.at, self.scene.steps.len() + 1);
+        let made_from = Some((self.scene.clone(), self.window.clone()));
+        if self.excerpt.made_from != made_from {
+            let excerpt = Excerpt::new(&self.scene, &self.session().timeline.trace, steps, self.window.traced);
+            self.excerpt = Snapshot::new(Excerpt { made_from, ..excerpt });
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Documents: which is open, those in this browser, and files and links in and out.
+
+mod opening;
+mod saving;
+mod sharing;
+mod shelf;
+mod stored;
+mod trailer;
+
+pub use saving::Paper;
+pub use sharing::{Copying, Share};
+pub use shelf::{Listed, Listing, Shelf};
+
+use super::{DocumentId, State};
+use lockstep_draw::Format;
+
+#[derive(Clone, Debug)]
+pub enum Filing {
+    /// The browser has gone to this fragment.
+    Navigated(String),
+    /// Goes to a fragment, as a new entry in the browser's history.
+    Visit(String),
+    /// The page is being hidden or closed.
+    Leaving,
+    /// Another tab has written to storage.
+    StorageChanged,
+    /// A file's name, and its bytes or why they cannot be had.
+    Opened(String, Result<Vec<u8>, String>),
+    Download,
+    Export(Format),
+    Share,
+    Copy(Copying),
+    /// Whether the browser allowed it.
+    Copied(bool),
+    List,
+    Rename(DocumentId, String),
+    Delete(DocumentId),
+    Undelete(DocumentId),
+    /// These three are for a document that could not be stored, and is no longer open.
+    StoreRescued(DocumentId),
+    DownloadRescued(DocumentId),
+    DiscardRescued(DocumentId),
+}
+
+impl State {
+    pub(super) fn file(&mut self, filing: Filing) {
+        match filing {
+            Filing::Navigated(fragment) => self.navigated(&fragment),
+            Filing::Visit(fragment) => self.visit(&fragment),
+            Filing::Leaving => self.save(),
+            Filing::StorageChanged => self.follow_storage(),
+            Filing::Opened(name, bytes) => self.open_file(&name, bytes),
+            Filing::Download => self.download(&self.stored()),
+            Filing::Export(format) => self.export(format),
+            Filing::Share => self.share(),
+            Filing::Copy(what) => self.copy(what),
+            Filing::Copied(is_copied) => self.note_copied(is_copied),
+            Filing::List => self.list_documents(None),
+            Filing::Rename(id, name) => self.rename_document(&id, name.trim()),
+            Filing::Delete(id) => self.delete_document(&id),
+            Filing::Undelete(id) => self.undelete(&id),
+            Filing::StoreRescued(id) => self.store_rescued(&id),
+            Filing::DownloadRescued(id) => self.download_rescued(&id),
+            Filing::DiscardRescued(id) => self.shelf.rescued.retain(|(known, _)| *known != id),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The link to this moment, the code to embed it, and downloads.
+
+use super::stored::Stored;
+use super::trailer;
+use crate::page::dialogs::Dialog;
+use crate::page::{Effect, Snapshot, State};
+use lockstep_draw::Format;
+use lockstep_engine::Span;
+use lockstep_lang::source::MAX_TEXT_BYTES;
+use lockstep_lang::{Link, compile};
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Share {
+    /// With these steps the text may be too long for any link.
+    pub url: Option<String>,
+    pub frame: String,
+    /// The error that whoever opens the link will get in place of this moment.
+    pub error: Option<(Span, String)>,
+    /// What is being copied, and once that is known, whether the browser allowed it.
+    pub copied: Option<(Copying, Option<bool>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Copying {
+    Link,
+    Frame,
+}
+
+fn file_stem(name: &str) -> String {
+    let name = name.to_lowercase();
+    let words: Vec<_> = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "graph".into() } else { words.join("-") }
+}
+
+impl State {
+    pub fn link(&self) -> String {
+        self.session().link().url(&self.browser.base_address())
+    }
+
+    pub(super) fn share(&mut self) {
+        let (link, base, error) = (self.session().link(), self.browser.base_address(), self.first_error());
+        let url = (link.text.len() <= MAX_TEXT_BYTES).then(|| link.url(&base));
+        let source = Link { is_embedded: true, ..link }.url(&base).replace('&', "&amp;").replace('"', "%22");
+        let frame =
+            format!(r#"<iframe src="{source}" title="Lockstep" width="100%" height="560" style="border: 0"></iframe>"#);
+        let is_faithful = error.is_none();
+        self.show(Dialog::Share(Share { url, frame, error, copied: None }));
+        if is_faithful {
+            self.copy(Copying::Link);
+        }
+    }
+
+    pub(super) fn copy(&mut self, what: Copying) {
+        if let Some(Dialog::Share(Share { url: Some(url), frame, copied, .. })) =
+            self.dialog.as_mut().map(Snapshot::edit)
+        {
+            *copied = Some((what, None));
+            self.effects.push(Effect::Copy(if what == Copying::Link { url.clone() } else { frame.clone() }));
+        }
+    }
+
+    pub(super) fn note_copied(&mut self, is_copied: bool) {
+        if let Some(Dialog::Share(Share { copied: Some((_, done)), .. })) = self.dialog.as_mut().map(Snapshot::edit) {
+            *done = Some(is_copied);
+        }
+    }
+
+    pub(super) fn download(&mut self, stored: &Stored) {
+        let (stem, document) = (file_stem(&stored.shown_name()), compile(&stored.text, &[]).ok());
+        let text = trailer::write(stored, document.as_ref(), &stem);
+        self.effects.push(Effect::Download { name: format!("{stem}.flow"), text });
+    }
+
+    /// With errors in the text there is no graph of it to export.
+    pub(super) fn export(&mut self, format: Format) {
+        if !self.session().is_stale() {
+            let text = format.write(self.document(), &self.session().timeline.trace);
+            let name = format!("{}.{}", file_stem(&self.name()), format.extension());
+            self.effects.push(Effect::Download { name, text });
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The documents in this browser, those just deleted, and those that could not be stored.
+
+use super::stored::Stored;
+use crate::page::dialogs::Dialog;
+use crate::page::{DocumentId, Effect, Focus, State, Task, Trouble};
+
+#[derive(Default)]
+pub struct Shelf {
+    /// They can be put back until the page closes.
+    deleted: Vec<(DocumentId, Stored)>,
+    /// They exist only here.
+    pub(super) rescued: Vec<(DocumentId, Stored)>,
+    pub(in crate::page) replay: Task<()>,
+}
+
+impl Shelf {
+    pub fn rescued(&self) -> Vec<(DocumentId, String)> {
+        self.rescued.iter().map(|(id, stored)| (id.clone(), stored.shown_name())).collect()
+    }
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Listing {
+    pub documents: Vec<Listed>,
+    /// The one that was deleted last, and its name.
+    pub deleted: Option<(DocumentId, String)>,
+    pub problem: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Listed {
+    pub id: DocumentId,
+    pub name: String,
+    pub steps: usize,
+    pub saved_at: u64,
+    pub is_open: bool,
+}
+
+impl State {
+    pub(super) fn list_documents(&mut self, problem: Option<String>) {
+        self.save();
+        let listed = |(id, stored): (DocumentId, Stored)| Listed {
+            is_open: self.paper.id.as_ref() == Some(&id),
+            name: stored.shown_name(),
+            steps: stored.branches.iter().map(|branch| branch.steps.len()).sum(),
+            saved_at: stored.saved_at,
+            id,
+        };
+        let documents = Stored::all(&*self.browser).into_iter().map(listed).collect();
+        let deleted = self.shelf.deleted.last().map(|(id, stored)| (id.clone(), stored.shown_name()));
+        self.show(Dialog::Files(Listing { documents, deleted, problem }));
+    }
+
+    fn find_stored(&self, id: &DocumentId) -> Option<Stored> {
+        Stored::read(&*self.browser, id).ok().flatten()
+    }
+
+    pub(super) fn follow_storage(&mut self) {
+        if let Some(stored) = self.paper.id.as_ref().and_then(|id| self.find_stored(id)) {
+            self.paper.name = stored.name;
+        }
+        if matches!(self.dialog.as_deref(), Some(Dialog::Files(_))) {
+            self.list_documents(None);
+        }
+    }
+
+    pub(super) fn rename_document(&mut self, id: &DocumentId, name: &str) {
+        let renamed =
+            self.find_stored(id).map(|stored| Stored { name: name.into(), ..stored }.write(&*self.browser, id));
+        self.follow_storage();
+        if let Some(Err(trouble)) = renamed {
+            self.list_documents(Some(format!("{trouble}, so the name is as it was.")));
+        }
+    }
+
+    pub(super) fn delete_document(&mut self, id: &DocumentId) {
+        let Some(stored) = self.find_stored(id) else { return };
+        Stored::remove(&*self.browser, id);
+        self.shelf.deleted.push((id.clone(), stored));
+        if self.paper.id.as_ref() == Some(id) {
+            self.effects.push(Effect::ReplaceAddress("new".into()));
+            let _ = self.open_fragment("new");
+        }
+        self.list_documents(None);
+        self.effects.push(Effect::Focus(Focus::Undelete));
+    }
+
+    pub(super) fn undelete(&mut self, id: &DocumentId) {
+        let Some(index) = self.shelf.deleted.iter().rposition(|(known, _)| known == id) else { return };
+        let (id, stored) = self.shelf.deleted.remove(index);
+        let problem = self.put_back(&id, &stored).err().map(|trouble| {
+            let problem = format!(
+                "{trouble}. “{}” waits at the top of the page, to be saved or downloaded.",
+                stored.shown_name()
+            );
+            self.rescue(stored);
+            problem
+        });
+        self.list_documents(problem);
+    }
+
+    /// If another tab has stored something else there meanwhile, both stay.
+    fn put_back(&self, id: &DocumentId, stored: &Stored) -> Result<(), Trouble> {
+        match Stored::read(&*self.browser, id) {
+            Ok(None) => stored.write(&*self.browser, id),
+            Ok(Some(theirs)) if theirs.has_content_of(stored) => Ok(()),
+            _ => {
+                let copy = Stored { name: format!("{} (copy)", stored.shown_name()), ..stored.clone() };
+                copy.write(&*self.browser, &self.fresh_document_id())
+            }
+        }
+    }
+
+    fn rescue(&mut self, stored: Stored) {
+        self.shelf.rescued.push((self.fresh_document_id(), stored));
+    }
+
+    /// Before another document takes the place of the open one.
+    pub(super) fn rescue_unsaved(&mut self) {
+        if self.paper.is_unsaved && self.paper.trouble.is_some() {
+            self.rescue(self.stored());
+        }
+    }
+
+    fn find_rescued(&self, id: &DocumentId) -> Option<Stored> {
+        self.shelf.rescued.iter().find(|(known, _)| known == id).map(|(_, stored)| stored.clone())
+    }
+
+    pub(super) fn store_rescued(&mut self, id: &DocumentId) {
+        let Some(stored) = self.find_rescued(id) else { return };
+        match self.put_back(id, &stored) {
+            Ok(()) => {
+                self.shelf.rescued.retain(|(known, _)| known != id);
+                self.tell(format!("“{}” is under Files.", stored.shown_name()));
+            }
+            Err(trouble) => self.tell(format!("{trouble}.")),
+        }
+    }
+
+    pub(super) fn download_rescued(&mut self, id: &DocumentId) {
+        self.find_rescued(id).into_iter().for_each(|stored| self.download(&stored));
+    }
+}

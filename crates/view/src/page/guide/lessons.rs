@@ -1,0 +1,139 @@
+//! The eight lessons. Each opens an example, asks for something, and notices when it is done.
+
+use crate::page::chips::Chip;
+use crate::page::{State, Suggestion};
+use lockstep_engine::{Pace, Value};
+use lockstep_explore::Verdict;
+
+pub struct Plan {
+    pub title: &'static str,
+    pub task: &'static str,
+    pub moral: &'static str,
+    pub example: &'static str,
+    pub prepare: fn(&mut State),
+    /// The move to highlight, where the usual one would lead away from the task.
+    pub suggest: fn(&State) -> Option<Suggestion>,
+    pub is_done: fn(&State) -> bool,
+}
+
+pub static LESSONS: [Plan; 8] = [
+    Plan {
+        title: "One member, one step",
+        task: "Nothing runs until you say so. On the card of `alice`, click Feed 1.",
+        moral: "Alice ran and sent a message. It waits in Bob's queue, as Bob has not run.",
+        example: "ping-pong",
+        prepare: |_| {},
+        suggest: |_| None,
+        is_done: |state| state.world().waiting() > 0,
+    },
+    Plan {
+        title: "You are the network",
+        task: "Get a ball back to Alice: feed it, then press Tick on whoever has a message.",
+        moral: "Each hop takes a step of its receiver. The timeline below draws who heard what from whom.",
+        example: "ping-pong",
+        prepare: |_| {},
+        suggest: |_| None,
+        is_done: |state| output(state, "returned").starts_with("[10"),
+    },
+    Plan {
+        title: "Order is your choice",
+        task: "Feed both sources once. On the card of `sink`, click \"a\" to leave it waiting, and Tick. Then Tick again.",
+        moral: "\"x\" overtook \"a\". One channel keeps its order, but two channels have none between them.",
+        example: "fan-in",
+        prepare: |_| {},
+        suggest: overtake,
+        is_done: |state| output(state, "arrived").starts_with("[\"x\"") && output(state, "arrived").contains("\"a\""),
+    },
+    Plan {
+        title: "Tick and stutter",
+        task: "Feed a client. Press Stutter on `server`, and look at its cells. Then press its Tick.",
+        moral: "The stutter took the read in, where it waited in `batch`. Only the tick answered it.",
+        example: "lost-update",
+        prepare: |_| {},
+        suggest: stutter_first,
+        is_done: has_stuttered_then_answered,
+    },
+    Plan {
+        title: "Break a property",
+        task: "Feed both clients before `server` ticks. Then tick whoever has a message, until the run settles.",
+        moral: "Both read 0 and both wrote 1, so an increment is lost. The property under the cards has turned red.",
+        example: "lost-update",
+        prepare: |_| {},
+        suggest: |state| unfed(state, &["clients[0]", "clients[1]"]),
+        is_done: |state| state.scene.chips.iter().any(Chip::is_broken),
+    },
+    Plan {
+        title: "Change the past",
+        task: "Here is that run. Go back with ‹ or by clicking in the timeline, and take any other step.",
+        moral: "That started a branch, and the old run is kept. The Branches tab compares them.",
+        example: "lost-update",
+        prepare: |state| drop(state.load_run("both read zero", usize::MAX)),
+        suggest: |_| None,
+        is_done: |state| state.work.branches.iter().any(|branch| branch.name == "branch"),
+    },
+    Plan {
+        title: "Try every interleaving",
+        task: "Press Find bugs to have the search find that run. Then switch on `fixed` at the top, and press it again.",
+        moral: "With the fix, no interleaving of two clients loses an increment. The search has tried them all.",
+        example: "lost-update",
+        prepare: |_| {},
+        suggest: |_| None,
+        is_done: has_proved_the_fix,
+    },
+    Plan {
+        title: "Why the two views agree",
+        task: "The cards and the table come from two evaluators, compared at each step. Break one of the three hypotheses below.",
+        moral: "The evaluators parted. Every real run meets all three hypotheses, so you may think in lock-step and deploy processes.",
+        example: "hypotheses",
+        prepare: State::prepare_tampering,
+        suggest: |_| None,
+        is_done: |state| matches!(state.tools.laws.experiment.as_deref(), Some(Ok(experiment)) if !experiment.law.holds()),
+    },
+];
+
+/// The printed history of an output at a process.
+fn output<'a>(state: &'a State, name: &str) -> &'a str {
+    let mut outputs = state.scene.cards.iter().flat_map(|shown| &shown.card.outputs);
+    outputs.find(|output| &*output.name == name).map_or("", |output| &output.change.value)
+}
+
+/// The first of some members that has not been fed yet.
+fn unfed(state: &State, members: &[&str]) -> Option<Suggestion> {
+    let is_unfed = |member: &usize| state.world().director.fed[0][state.graph().members[*member].index] == 0;
+    members.iter().filter_map(|name| state.find_member(name)).find(is_unfed).map(Suggestion::Feed)
+}
+
+fn overtake(state: &State) -> Option<Suggestion> {
+    let (sink, world) = (state.find_member("sink")?, state.world());
+    let has_taken = world.processes[sink].inbox.iter().any(|queue| queue.delivered > 0);
+    let would_take_first = || state.pick(sink).taken(world, state.restrictions(), sink, 0) > 0;
+    unfed(state, &["sources[0]", "sources[1]"])
+        .or_else(|| (!has_taken && world.waiting() > 0 && would_take_first()).then_some(Suggestion::Leave(sink, 0)))
+}
+
+fn stutter_first(state: &State) -> Option<Suggestion> {
+    let server = state.find_member("server")?;
+    let last = state.world().moves.first().filter(|planned| planned.member == server);
+    match last {
+        _ if state.world().processes[server].ticks > 0 => None,
+        Some(planned) if planned.pace == Pace::Stutter && !planned.takes.is_empty() => Some(Suggestion::Tick(server)),
+        _ => (state.world().processes[server].waiting() > 0).then_some(Suggestion::Stutter(server)),
+    }
+}
+
+fn has_stuttered_then_answered(state: &State) -> bool {
+    let server = state.find_member("server");
+    let events = state.session().timeline.trace.events.iter().filter(|event| Some(event.member) == server);
+    events
+        .skip_while(|event| event.pace != Pace::Stutter || event.received.is_empty())
+        .any(|event| !event.sent.is_empty())
+}
+
+fn has_proved_the_fix(state: &State) -> bool {
+    let is_fixed =
+        state.document().params.iter().any(|param| &*param.name == "fixed" && param.value == Value::Bool(true));
+    let (search, report) = (&state.tools.search, state.tools.search.task.current());
+    let holds =
+        report.and_then(|report| report.properties.first()).is_some_and(|found| found.verdict == Verdict::Holds);
+    is_fixed && holds && !search.is_from_here
+}

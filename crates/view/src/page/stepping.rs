@@ -1,0 +1,214 @@
+//! Taking steps.
+
+use super::basis::Basis;
+use super::{Branch, Effect, Entry, Focus, QueueName, Snapshot, State, flip};
+use crate::Pick;
+use lockstep_engine::{Clause, Name, Pace, Step, Value, Who};
+use lockstep_explore::{Restrictions, random_step};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+#[derive(Clone, Debug)]
+pub enum Stepping {
+    /// With what has been chosen on the member's card.
+    Run(Name, Pace),
+    /// Adds to a member's next step, and unless the user is composing one, takes it.
+    Add(Name, Addition),
+    /// How many of a queue's messages the next step takes.
+    Choose(QueueName, usize),
+    Everyone,
+    Random,
+    Compose(bool),
+    Pause(Name),
+    Hold(QueueName),
+    Seed(String),
+}
+
+#[derive(Clone, Debug)]
+pub enum Addition {
+    Items(Name, usize),
+    Value(Name, Value),
+    Pulse(Name),
+    Clock(i64),
+}
+
+/// Steps that are half chosen.
+#[derive(Clone, Default, PartialEq)]
+pub struct Drafts {
+    /// By member.
+    pub picks: BTreeMap<usize, Pick>,
+    /// Inputs and timers wait for Tick or Stutter, and do not step at once.
+    pub is_composing: bool,
+    /// The moment that they were chosen in.
+    basis: Option<Basis>,
+}
+
+impl State {
+    pub(super) fn step(&mut self, stepping: Stepping) {
+        match stepping {
+            Stepping::Run(member, pace) => {
+                if let Some(member) = self.find_member(&member) {
+                    self.run_member(member, self.pick(member), pace);
+                }
+            }
+            Stepping::Add(member, addition) => drop(self.add_to_step(&member, addition)),
+            Stepping::Choose(queue, count) => {
+                if let Some((member, channel)) = self.find_queue(&queue) {
+                    let mut pick = self.pick(member);
+                    pick.takes.insert(channel, count);
+                    self.keep_pick(member, pick);
+                }
+            }
+            Stepping::Everyone => self.run_everyone(),
+            Stepping::Random => drop(self.run_at_random(false)),
+            Stepping::Compose(is_composing) => self.drafts = Drafts { is_composing, ..Drafts::default() },
+            Stepping::Pause(member) => flip(&mut self.work.edit().controls.restrictions.paused, member),
+            Stepping::Hold(queue) => flip(&mut self.work.edit().controls.restrictions.held, queue),
+            Stepping::Seed(typed) => match typed.trim().parse() {
+                Ok(seed) => self.work.edit().controls.seed = seed,
+                Err(_) => {
+                    let seed = self.work.controls.seed;
+                    self.tell(format!("A seed is a whole number from 0 to {}, so it stays {seed}.", u32::MAX));
+                }
+            },
+        }
+    }
+
+    pub(super) fn refresh_drafts(&mut self) {
+        if self.drafts.basis.as_ref().is_some_and(|basis| basis.outdated_by(&self.basis(self.scene.at)).is_some()) {
+            self.drafts = Drafts { is_composing: self.drafts.is_composing, ..Drafts::default() };
+        }
+    }
+
+    pub(super) fn find_queue(&self, (member, name): &QueueName) -> Option<(usize, usize)> {
+        let (graph, member) = (self.graph(), self.find_member(member)?);
+        let mut channels = 0..graph.program_of(member).channels.len();
+        Some((member, channels.find(|channel| graph.channel_name(member, *channel) == *name)?))
+    }
+
+    pub(super) fn restrictions(&self) -> &Restrictions {
+        &self.work.controls.restrictions
+    }
+
+    pub(super) fn pick(&self, member: usize) -> Pick {
+        self.drafts.picks.get(&member).cloned().unwrap_or_default()
+    }
+
+    fn keep_pick(&mut self, member: usize, pick: Pick) {
+        self.drafts.picks.insert(member, pick);
+        self.drafts.basis = Some(self.basis(self.scene.at));
+    }
+
+    pub(super) fn add_to_step(&mut self, name: &Name, addition: Addition) -> Option<()> {
+        let (graph, member) = (self.graph(), self.find_member(name)?);
+        let (program, mut pick) = (graph.program_of(member), self.pick(member));
+        let input = |name: &Name| program.inputs.iter().copied().find(|input| graph.inputs[*input].name == *name);
+        match addition {
+            Addition::Items(name, count) => drop(pick.feeds.insert(input(&name)?, count)),
+            Addition::Value(name, value) => pick.values.push((input(&name)?, value)),
+            Addition::Pulse(name) => {
+                flip(&mut pick.pulses, *program.timers.iter().find(|timer| graph.timers[**timer].name == name)?)
+            }
+            Addition::Clock(time) => pick.clock = Some(time),
+        }
+        if self.drafts.is_composing {
+            self.keep_pick(member, pick);
+        } else {
+            self.run_member(member, pick, Pace::Tick);
+            self.effects.push(Effect::Focus(Focus::Tick(name.clone())));
+        }
+        Some(())
+    }
+
+    fn run_member(&mut self, member: usize, pick: Pick, pace: Pace) {
+        let step = pick.step(self.world(), self.restrictions(), member, pace);
+        let entry = Entry::new(&mut self.ids, step);
+        self.take(vec![entry], false);
+    }
+
+    /// Everyone ticks, takes all that waits, and is fed the next item of each input.
+    fn run_everyone(&mut self) {
+        let (graph, world, restrictions) = (self.graph(), self.world(), self.restrictions());
+        let has_more = |input: usize, me: usize| !world.director.script_left(graph, input, me).is_empty();
+        let is_paused = |member: &usize| restrictions.paused.contains(&graph.members[*member].name);
+        let is_holding = |queue: (usize, usize)| !world.processes[queue.0].inbox[queue.1].pending.is_empty();
+        let members = 0..graph.members.len();
+        let is_restricted = members.clone().any(|member| is_paused(&member))
+            || restrictions.held.iter().filter_map(|queue| self.find_queue(queue)).any(is_holding);
+        let steps: Vec<_> = if is_restricted {
+            // A step of everyone has no exceptions. So each takes its own, with only what waits now.
+            let own_step = |member: usize| {
+                let inputs = graph
+                    .program_of(member)
+                    .inputs
+                    .iter()
+                    .filter(|input| has_more(**input, graph.members[member].index));
+                let pick = Pick { feeds: inputs.map(|input| (*input, 1)).collect(), ..Pick::default() };
+                pick.step(world, restrictions, member, Pace::Tick)
+            };
+            members.filter(|member| !is_paused(member)).map(own_step).collect()
+        } else {
+            let inputs = (0..graph.inputs.len())
+                .filter(|input| (0..world.director.fed[*input].len()).any(|me| has_more(*input, me)));
+            let feeds = inputs.map(|input| Clause::Feed { input: graph.inputs[input].name.clone(), count: 1 });
+            vec![Step {
+                who: Who::Everyone,
+                pace: Pace::Tick,
+                clauses: [Clause::TakeAll].into_iter().chain(feeds).collect(),
+            }]
+        };
+        if steps.is_empty() || graph.members.is_empty() {
+            return self.tell("There is no member that may run.");
+        }
+        let entries = steps.into_iter().map(|step| Entry::new(&mut self.ids, step)).collect();
+        self.take(entries, false);
+    }
+
+    /// The same seed gives the same step from the same moment. It tells whether there was one.
+    pub(super) fn run_at_random(&mut self, must_branch: bool) -> bool {
+        let seed = self.work.controls.seed;
+        let mut rng = fastrand::Rng::with_seed(u64::from(seed) << 32 ^ self.scene.at as u64);
+        let Some(step) = random_step(self.world(), self.restrictions(), &mut rng) else {
+            self.tell(if self.scene.is_settled() {
+                "The run has settled: nobody has anything left to do."
+            } else {
+                "No member that may run has anything to do."
+            });
+            return false;
+        };
+        let entry = Entry { seed: Some(seed), ..Entry::new(&mut self.ids, step) };
+        self.take(vec![entry], must_branch)
+    }
+
+    /// Takes steps from the moment shown, all or none. In the past, other steps than the next start a branch.
+    pub(super) fn take(&mut self, entries: Vec<Entry>, must_branch: bool) -> bool {
+        let (at, mut trial) = (self.scene.at, self.world().clone());
+        for entry in &entries {
+            if let Err(error) = trial.step(&entry.step) {
+                self.refused = Some(self.session().refusal(&error));
+                return false;
+            }
+            // The others' queues have only grown, so what was chosen for them still stands.
+            trial.moves.iter().for_each(|planned| drop(self.drafts.picks.remove(&planned.member)));
+        }
+        let mut branch = self.branch().clone();
+        let ahead = &branch.steps[at..];
+        let is_known = |(new, old): (&Entry, &Rc<Entry>)| new.step == old.step && new.tail == old.tail;
+        let is_retraced = ahead.len() >= entries.len() && entries.iter().zip(ahead).all(is_known);
+        self.position.step = at + entries.len();
+        if !is_retraced {
+            let is_new_branch = must_branch || !ahead.is_empty();
+            let steps = branch.steps[..at].iter().cloned().chain(entries.into_iter().map(Rc::new));
+            branch.steps = Snapshot::new(steps.collect());
+            if is_new_branch {
+                self.tell(format!("You have started a branch. “{}” is kept under Branches.", branch.name));
+                self.open_branch(Branch { name: "branch".into(), ..branch }, self.position.step);
+            } else {
+                *self.branch_mut() = branch;
+            }
+        }
+        self.drafts.basis = (!self.drafts.picks.is_empty()).then(|| self.basis(self.position.step));
+        self.effects.push(Effect::ShowStep);
+        true
+    }
+}

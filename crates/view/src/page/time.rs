@@ -1,0 +1,93 @@
+//! Moving through the steps that have been taken, and Play.
+
+use super::{Effect, Entry, State, StepId, Timer};
+
+const PLAY_MS: u32 = 600;
+
+#[derive(Clone, Debug)]
+pub enum Travel {
+    /// To so many steps from the start, or to the end if there are fewer.
+    To(usize),
+    Back,
+    Forward,
+    TogglePlay,
+    /// Goes on with a replay that was costly.
+    Resume,
+    /// Lights what could have caused a member's part in a step. With no member it is the first that ran.
+    Trace(StepId, Option<usize>),
+    Untrace,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Play {
+    /// It ends with the branch.
+    Replaying,
+    Random,
+}
+
+impl State {
+    pub fn is_playing(&self) -> bool {
+        self.play.is_some()
+    }
+
+    pub(super) fn travel(&mut self, travel: Travel) {
+        match travel {
+            Travel::To(step) => self.go_to(step),
+            Travel::Back => self.go_to(self.scene.at.saturating_sub(1)),
+            Travel::Forward => self.go_to(self.scene.at + 1),
+            Travel::TogglePlay if self.play.is_some() => self.play = None,
+            Travel::TogglePlay => {
+                self.history.end_gesture();
+                self.play = Some(Play::Replaying);
+                self.play_on();
+            }
+            Travel::Resume => self.player.resume(),
+            Travel::Trace(step, member) => {
+                let (trace, number) = (&self.session().timeline.trace, self.branch().number_of(step));
+                let mut events = number.map_or(0..0, |number| trace.events_of(number..number + 1));
+                self.window.traced =
+                    events.find(|event| member.is_none_or(|member| trace.events[*event].member == member));
+            }
+            Travel::Untrace => self.window.traced = None,
+        }
+    }
+
+    fn go_to(&mut self, step: usize) {
+        if step == self.scene.at + 1 && step <= self.scene.length {
+            self.effects.push(Effect::ShowStep);
+        }
+        let last = if self.scene.is_replaying { self.scene.steps.len() } else { self.scene.length };
+        (self.position.step, self.play) = (step.min(last), None);
+    }
+
+    /// Plays the steps that lie ahead. At the end of the branch, or at one that the controls rule out, it plays random ones.
+    pub(super) fn play_on(&mut self) {
+        let Some(mut play) = self.play else { return };
+        let (at, length, steps) = (self.scene.at, self.scene.length, self.scene.steps.clone());
+        let next = steps.get(at).filter(|entry| at < length && play == Play::Replaying && self.allows(entry));
+        let goes_on = match next {
+            Some(_) => {
+                self.go_to(at + 1);
+                at + 1 < length
+            }
+            None => {
+                play = Play::Random;
+                self.run_at_random(self.scene.run.is_some() && at > 0)
+            }
+        };
+        self.play = goes_on.then_some(play);
+        self.effects.extend(goes_on.then_some(Effect::After(Timer::Play, PLAY_MS)));
+    }
+
+    /// Whether a step agrees with the seed, the pauses and the holds.
+    fn allows(&self, entry: &Entry) -> bool {
+        let (world, restrictions) = (self.world(), self.restrictions());
+        let is_ruled_out = |planned: &lockstep_engine::Move| {
+            let is_held =
+                |(channel, count): &(usize, usize)| *count > 0 && restrictions.holds(world, planned.member, *channel);
+            restrictions.paused.contains(&world.graph.members[planned.member].name) || planned.takes.iter().any(is_held)
+        };
+        entry.seed.is_none_or(|seed| seed == self.work.controls.seed)
+            && !world.plan(&entry.step).unwrap_or_default().iter().any(is_ruled_out)
+    }
+}

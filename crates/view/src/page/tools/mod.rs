@@ -1,0 +1,103 @@
+//! The tabs beside the timeline. All their results are reviewed after every action, but only the open tab asks anew.
+
+pub mod bytes;
+pub mod comparison;
+pub mod cost;
+pub mod laws;
+pub mod search;
+
+use super::{BranchId, JobId, QueueName, State, Tab};
+use crate::jobs::Response;
+use lockstep_engine::Span;
+
+#[derive(Default)]
+pub struct Tools {
+    pub search: search::Search,
+    pub laws: laws::Laws,
+    pub cost: cost::Cost,
+    pub comparison: comparison::Comparison,
+    /// The one whose bytes are shown.
+    pub channel: Option<QueueName>,
+    /// The error that keeps every tool from working.
+    pub obstacle: Option<(Span, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Inquiring {
+    Search(search::Searching),
+    Laws(laws::Examining),
+    Cost(cost::Profiling),
+    Compare([BranchId; 2]),
+    Channel(QueueName),
+    /// A read of a channel that ends at this byte of what waits.
+    Deliver(QueueName, usize),
+    /// Asks again for what has failed.
+    Retry,
+}
+
+/// What a worker said, if it is not the answer that was expected.
+pub(super) fn failure(response: Response) -> String {
+    if let Response::Failed(why) = response { why } else { "the worker gave another answer: reload this page".into() }
+}
+
+impl State {
+    pub(super) fn inquire(&mut self, inquiring: Inquiring) {
+        match inquiring {
+            Inquiring::Search(searching) => self.act_on_search(searching),
+            Inquiring::Laws(examining) => self.examine(examining),
+            Inquiring::Cost(profiling) => self.tools.cost.change(profiling),
+            Inquiring::Compare(pair) => self.tools.comparison.chosen = Some(pair),
+            Inquiring::Channel(queue) => self.tools.channel = Some(queue),
+            Inquiring::Deliver(queue, end) => self.deliver(queue, end),
+            Inquiring::Retry => {
+                self.tools.search.atlas.forget_failure();
+                self.tools.laws.whole_run.forget_failure();
+                self.tools.cost.task.forget_failure();
+                self.tools.comparison.task.forget_failure();
+            }
+        }
+    }
+
+    pub(super) fn refresh_tools(&mut self) {
+        self.tools.obstacle = self.first_error();
+        let is_ready = self.tools.obstacle.is_none() && !self.scene.is_replaying;
+        let open = Some(self.panes.tab).filter(|_| is_ready);
+        self.refresh_search(open == Some(Tab::Search));
+        self.refresh_laws(open == Some(Tab::Laws));
+        self.refresh_cost(open == Some(Tab::Cost));
+        self.refresh_comparison(open == Some(Tab::Branches));
+    }
+
+    /// Stops all their work. A pinned profile stays, so that two documents can be compared.
+    pub(super) fn clear_tools(&mut self) {
+        let Tools { mut search, mut laws, mut cost, mut comparison, .. } = std::mem::take(&mut self.tools);
+        search.task.stop(&mut self.jobs);
+        search.atlas.stop(&mut self.jobs);
+        laws.whole_run.stop(&mut self.jobs);
+        cost.task.stop(&mut self.jobs);
+        comparison.task.stop(&mut self.jobs);
+        self.tools.cost.baseline = cost.baseline;
+    }
+
+    /// An answer that nothing awaits is to a question that is no longer asked.
+    pub(super) fn note_answer(&mut self, job: JobId, response: Response) {
+        let (Tools { search, laws, cost, comparison, .. }, jobs) = (&mut self.tools, &mut self.jobs);
+        if search.task.awaits(job) {
+            search.note_report(response, jobs);
+        } else if search.atlas.awaits(job) {
+            let chart = if let Response::Charted(chart) = response { Ok(chart) } else { Err(failure(response)) };
+            search.atlas.finish(chart, jobs);
+        } else if laws.whole_run.awaits(job) {
+            let denoted = match response {
+                Response::Denoted(steps, mismatch) => Ok(laws::Denoted { steps, mismatch }),
+                other => Err(failure(other)),
+            };
+            laws.whole_run.finish(denoted, jobs);
+        } else if cost.task.awaits(job) {
+            cost.note_profile(response, &self.scene.document, jobs);
+        } else if comparison.task.awaits(job) {
+            let ends = if let Response::Ended(ends) = response { Ok(ends) } else { Err(failure(response)) };
+            comparison.task.finish(ends, jobs);
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The Search tab: the question, its report, and the state graph.
+
+use super::failure;
+use crate::jobs::{Chart, Job, Question, Response};
+use crate::page::basis::Jobs;
+use crate::page::{Branch, Effect, Focus, Snapshot, State, Status, Tab, Task};
+use crate::saved::read_steps;
+use crate::summary::SearchReport;
+use lockstep_explore::Moves;
+use lockstep_value::{abridged, plural};
+
+/// No more steps than this are followed on the state graph.
+const MAX_CHARTED_STEPS: usize = 1_000;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Search {
+    pub question: Question,
+    pub is_from_here: bool,
+    pub task: Task<SearchReport>,
+    /// What the task was asked, in words.
+    pub subject: String,
+    /// With no chart, the space is too large to draw.
+    pub atlas: Task<Option<Chart>>,
+    was_stopped_by_user: bool,
+    /// The branch that the last click on the state graph made, which the next one replaces.
+    visit: Option<Branch>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Searching {
+    /// Every interleaving, from the start.
+    FindBugs,
+    Start,
+    Stop,
+    Ask(Question),
+    FromHere(bool),
+    Load(Finding),
+    /// Goes to a state of the state graph.
+    Visit(usize),
+}
+
+#[derive(Clone, Debug)]
+pub enum Finding {
+    Failure,
+    Property(usize),
+    Outcome(String),
+}
+
+impl Search {
+    /// How much its report covers, and why it ended.
+    pub fn coverage(&self, report: &SearchReport) -> String {
+        let ending = match (&self.task.status, self.task.outdated) {
+            (Status::Stopped, None) if self.was_stopped_by_user => "stopped on request",
+            (Status::Stopped, _) => "stopped early",
+            (_, Some(_)) => "not about what is shown now",
+            _ => &report.ending_in_words,
+        };
+        report.coverage_with(ending)
+    }
+
+    pub(super) fn note_report(&mut self, response: Response, jobs: &mut Jobs) {
+        match response {
+            Response::Progress(report) => self.task.answer = Some(Snapshot::new(*report)),
+            Response::Searched(report) => self.task.finish(Ok(*report), jobs),
+            other => self.task.finish(Err(failure(other)), jobs),
+        }
+    }
+}
+
+impl State {
+    pub(super) fn act_on_search(&mut self, searching: Searching) {
+        let search = &mut self.tools.search;
+        match searching {
+            Searching::FindBugs => {
+                (search.question.outcomes_of, search.question.seed, search.is_from_here) = (None, None, false);
+                self.show_tab(Tab::Search);
+                self.start_search();
+            }
+            Searching::Start => self.start_search(),
+            Searching::Stop => {
+                search.was_stopped_by_user = true;
+                search.task.stop(&mut self.jobs);
+            }
+            Searching::Ask(question) => search.question = question,
+            Searching::FromHere(is_from_here) => search.is_from_here = is_from_here,
+            Searching::Load(finding) => drop(self.load_finding(&finding)),
+            Searching::Visit(state) => drop(self.visit_state(state)),
+        }
+    }
+
+    fn search_start(&self) -> usize {
+        if self.tools.search.is_from_here { self.scene.at } else { 0 }
+    }
+
+    fn question(&self) -> Question {
+        let question = &self.tools.search.question;
+        let outcomes_of = question.outcomes_of.clone().filter(|name| self.graph().find_output(name).is_some());
+        Question { seed: question.seed.map(|_| self.work.controls.seed), outcomes_of, ..question.clone() }
+    }
+
+    fn start_search(&mut self) {
+        self.tools.search.task.stop(&mut self.jobs);
+        (self.tools.search.task, self.tools.search.was_stopped_by_user) = (Task::default(), false);
+        if !self.session().is_stale() {
+            let (question, start) = (self.question(), self.search_start());
+            self.tools.search.subject = self.describe_search(&question, start);
+            let basis = self.basis(start);
+            self.tools.search.task.start(basis, Job::Search(question), &mut self.jobs);
+        }
+    }
+
+    fn describe_search(&self, question: &Question, start: usize) -> String {
+        let what = match (&question.outcomes_of, question.seed) {
+            (Some(output), _) => format!("Outcomes of {output}"),
+            (None, Some(seed)) => format!("Random runs of seed {seed}"),
+            (None, None) => "Every interleaving".into(),
+        };
+        let from = match start {
+            0 => "from the start".into(),
+            _ => format!("after {} of “{}”", plural(start, "step"), abridged(&self.branch().name, 40)),
+        };
+        let moves = if question.moves == Moves::Single { ", one message a step" } else { "" };
+        let params = self.document().params.iter().map(|param| format!(", {} = {}", param.name, param.value.brief(20)));
+        format!("{what} {from}{moves}{}", abridged(&params.collect::<String>(), 300))
+    }
+
+    pub(super) fn refresh_search(&mut self, may_start: bool) {
+        let (mut question, basis) = (self.question(), self.basis(self.search_start()));
+        // How long a search may take is no part of what it asks.
+        if let Some((_, Job::Search(asked))) = self.tools.search.task.asked.as_deref() {
+            question.max_seconds = asked.max_seconds;
+        }
+        let moves = question.moves;
+        self.tools.search.task.review(&basis, &Job::Search(question), &mut self.jobs);
+
+        let is_too_large = matches!(self.tools.search.atlas.latest(), Some((None, _)));
+        let basis = self.basis(if is_too_large { 0 } else { self.scene.length.min(MAX_CHARTED_STEPS) });
+        self.tools.search.atlas.keep_up(basis, Job::Chart(moves), may_start, &mut self.jobs);
+    }
+
+    /// One run goes into the timeline, and two into the comparison.
+    fn load_finding(&mut self, finding: &Finding) -> Option<()> {
+        let report = self.tools.search.task.current()?;
+        let (name, runs) = match finding {
+            Finding::Failure => ("a step fails".into(), vec![report.failure.as_ref()?.steps.clone()]),
+            Finding::Property(index) => {
+                report.properties.get(*index).map(|found| (found.name.clone(), found.steps.clone()))?
+            }
+            Finding::Outcome(value) => {
+                let outcome = report.outcomes.iter().find(|outcome| outcome.value == *value)?;
+                (format!("outcome {value}"), vec![outcome.steps.clone()])
+            }
+        };
+        let (settings, mut loaded) = (self.branch().settings.clone(), Vec::new());
+        for steps in runs.iter().filter_map(|steps| read_steps(steps).ok()) {
+            self.load_steps(&abridged(&name, 60), settings.clone(), steps, usize::MAX);
+            loaded.push(self.position.branch);
+        }
+        if let [one, other] = loaded[..] {
+            self.tools.comparison.chosen = Some([one, other]);
+            self.show_tab(Tab::Branches);
+            self.effects.push(Effect::Focus(Focus::OpenTab));
+        } else {
+            self.show_tab(Tab::Timeline);
+            self.effects.extend([Effect::Focus(Focus::CurrentStep), Effect::ShowStep]);
+        }
+        Some(())
+    }
+
+    fn visit_state(&mut self, state: usize) -> Option<()> {
+        let steps = read_steps(&self.tools.search.atlas.current()?.as_ref()?.states.get(state)?.run).ok()?;
+        let (settings, earlier) = (self.branch().settings.clone(), self.tools.search.visit.take());
+        self.work.edit().branches.retain(|branch| Some(branch) != earlier.as_ref());
+        self.load_steps("from the state graph", settings, steps, usize::MAX);
+        self.tools.search.visit = Some(self.branch().clone());
+        Some(())
+    }
+}

@@ -1,0 +1,29 @@
+// The keys that work anywhere on the page.
+import type { Assistant } from "./assistant";
+
+/** A field whose typing has not reached the page's history keeps the browser's own. */
+function hasOwnHistory(target: EventTarget | null): boolean {
+  if (!(target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement)) return false;
+  const { committed } = target.dataset;
+  return committed === undefined ? !["checkbox", "range", "file"].includes(target.type) : target.value !== committed;
+}
+
+export function bindKeys(assistant: Assistant): void {
+  addEventListener("keydown", (event) => {
+    if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
+    const key = event.key.toLowerCase();
+    if (key === "s") assistant.download();
+    else if (!["z", "y"].includes(key) || hasOwnHistory(event.target)) return;
+    else if (key === "y" || event.shiftKey) assistant.redo();
+    else if (document.querySelector("dialog[open]")) document.getElementById("undelete")?.click();
+    else assistant.undo();
+    event.preventDefault();
+  });
+  // The Edit menu, and the shake of a phone.
+  addEventListener("beforeinput", (event) => {
+    if (!event.inputType.startsWith("history") || hasOwnHistory(event.target)) return;
+    event.preventDefault();
+    if (event.inputType === "historyUndo") assistant.undo();
+    else assistant.redo();
+  });
+}
