@@ -81,7 +81,8 @@ test("Escape takes back a name and a wire, and a selection dragged out of a dial
 
 test("refused text stays with its own box, and what is selected or new is in view", async ({ open }) => {
   const app = await open(linkTo(`${P}let a = xs1.map(|x| x)\nlet b = a.map(|x| x)`), LAPTOP);
-  const before = await app.block("b").boundingBox();
+  const place = () => app.block("b").locator(".title").boundingBox();
+  const before = await place();
   await app.block("a").click();
   await app.inspector.getByLabel("map").fill("|x| x +");
   await app.page.keyboard.press("Enter");
@@ -89,7 +90,7 @@ test("refused text stays with its own box, and what is selected or new is in vie
   await expect(app.inspector.getByLabel("map")).toHaveValue("|x| x +");
   await app.block("b").click();
   await expect(app.inspector.getByLabel("map")).toHaveValue("|x| x");
-  expect(await app.block("b").boundingBox()).toEqual(before);
+  expect(await place()).toEqual(before);
   for (let lane = 0; lane < 6; lane++) await app.click("+ Cluster");
   await expect(app.page.locator(".lane-name.selected")).toBeInViewport({ ratio: 1 });
   await app.click("Add a member");

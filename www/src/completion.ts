@@ -51,7 +51,7 @@ export function completion(find: Assistant["complete"]): Extension {
     (selectedCompletion(view.state) !== null || moveCompletionSelection(true)(view)) && acceptCompletion(view);
   return [
     // Nothing is selected at first, so that Enter starts a line even if a list has popped up.
-    autocompletion({ override: [complete], icons: false, selectOnOpen: false }),
+    autocompletion({ override: [complete], icons: false, selectOnOpen: false, interactionDelay: 0 }),
     keymap.of([{ key: "Tab", run: acceptFirst }]),
     typeOverBrackets,
   ];

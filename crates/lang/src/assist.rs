@@ -158,8 +158,8 @@ impl Document {
                 .find(|named| &*named.0 == receiver.text)
                 .map(|named| document.graph.nodes[named.2].kind)
         };
-        let Ok(repaired) = compile(&format!("{}{}", &text[..dot.span.start as usize], &text[end..]), &self.settings())
-        else {
+        let rest = without_call(&text[end..]);
+        let Ok(repaired) = compile(&format!("{}{rest}", &text[..dot.span.start as usize]), &self.settings()) else {
             return by_name(self);
         };
         let ends_here = |span: Span| span.end == receiver.span.end;
@@ -214,6 +214,16 @@ impl Document {
             _ => ["tick", "stutter"].map(|pace| plain(pace, "pace")).into(),
         }
     }
+}
+
+/// What follows the rest of a word, and its arguments if it has them.
+fn without_call(text: &str) -> &str {
+    let (text, mut depth) = (text.trim_start_matches(unicode_ident::is_xid_continue), 0);
+    let closing = lex(text, 0).take_while(|_| text.starts_with('(')).find(|token| {
+        depth += i32::from(token.text == "(") - i32::from(token.text == ")");
+        depth == 0
+    });
+    &text[closing.map_or(0, |token| token.span.end as usize)..]
 }
 
 fn is_in_run(tokens: &[Lexeme]) -> bool {

@@ -99,15 +99,14 @@ impl Value {
         if items.is_empty() { EMPTY_LIST.clone() } else { Self::List(Shared::new(Measure::around(&items), items)) }
     }
 
-    // These two extend and do not collect, which would bring two more sorts into the page.
     pub fn set(given: impl IntoIterator<Item = Self>) -> Self {
-        let mut items = BTreeSet::new();
-        items.extend(given);
+        let items: BTreeSet<_> = given.into_iter().collect();
         Self::Set(Shared::new(Measure::around(&items), items))
     }
 
     /// Of two entries with one key, the later counts.
     pub fn dict(given: impl IntoIterator<Item = (Self, Self)>) -> Self {
+        // `collect` does not promise which.
         let mut entries = BTreeMap::new();
         entries.extend(given);
         Self::Dict(Shared::new(Measure::around(entries.keys().chain(entries.values())), entries))

@@ -60,5 +60,5 @@ fn completion_offers_the_variables_in_scope_and_adds_no_second_brackets() {
     assert_eq!(variables("fn f(m) = m\nlet a = xs1.map(|x| x).map(§"), [""; 0]);
 
     let filter = |typed: &str| offered(typed).into_iter().find(|found| found.label == "filter").unwrap().apply;
-    assert_eq!([filter("let a = xs1.§"), filter("let a = xs1.§(|x| x > 1)")], ["filter(|x| true)", "filter"]);
+    assert_eq!([filter("let a = xs1.§"), filter("let a = xs1.unique().§(|x| x > 1)")], ["filter(|x| true)", "filter"]);
 }

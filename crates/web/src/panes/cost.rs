@@ -3,7 +3,7 @@
 use super::parts::{failure, obstacle};
 use crate::dispatch::{Dispatch, use_dispatch};
 use crate::widgets::svg::{circle, path, text};
-use crate::widgets::{aside, button, choice, hint, prose, table, worded};
+use crate::widgets::{aside, button, choice, hint, prose, scroller, table, worded};
 use lockstep_engine::{NodeId, Span, Value};
 use lockstep_explore::profile::Probe;
 use lockstep_lang::{Document, line_and_column};
@@ -51,7 +51,7 @@ pub fn Cost(props: &Props) -> Html {
             { failure(&dispatch, "There is no profile", cost.task.failure()) }
             if let Some((measured, is_current)) = cost.task.latest() {
                 <div class={classes!("columns", (!is_current).then_some("outdated"))} inert={!is_current}>
-                    <div>{ probes(&dispatch, measured) }{ nodes(cost, measured) }</div>
+                    { scroller("costs", "The cost of each node", html! { <>{ probes(&dispatch, measured) }{ nodes(cost, measured) }</> }) }
                     { plot(measured, cost.baseline.as_deref()) }
                 </div>
             }

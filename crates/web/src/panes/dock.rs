@@ -140,7 +140,7 @@ fn properties(dispatch: &Dispatch, scene: &Scene) -> Html {
     let all = &scene.chips;
     let late_broken = all.iter().skip(MAX_CHIPS).filter(|chip| chip.is_broken()).take(MAX_CHIPS);
     let lead = match () {
-        () if scene.is_stale => "Out of date:",
+        () if scene.is_stale => "Out of date, as the text has errors.",
         () if scene.is_settled() && scene.at > 0 && all.is_empty() => "This run has settled.",
         () if scene.is_settled() && scene.at > 0 => "This run has settled:",
         () if all.is_empty() => "This graph has no property to check.",
