@@ -49,7 +49,8 @@ impl Property {
         self.judge_with(&mut Eval::default(), history)
     }
 
-    pub(crate) fn judge_with(&self, eval: &mut Eval, history: impl FnMut(usize) -> Value) -> Outcome<bool> {
+    /// Like [`Self::judge`], within the budget of an evaluator, which may keep a trail.
+    pub fn judge_with(&self, eval: &mut Eval, history: impl FnMut(usize) -> Value) -> Outcome<bool> {
         let Some(test) = &self.test else { return Ok(true) };
         let result = eval.call(test, self.outputs.iter().copied().map(history));
         result.and_then(|truth| truth.as_bool()).map_err(|fault| fault.at(test.span()))

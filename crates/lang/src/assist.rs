@@ -6,7 +6,7 @@ use crate::parse::KEYWORDS;
 use crate::token::{Lexeme, Token, lex};
 use crate::{Document, OPERATORS, Operator, compile, library, variables};
 use lockstep_engine::{Kind, NodeId};
-use lockstep_value::{Method, Span};
+use lockstep_value::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Completion {
@@ -112,7 +112,7 @@ impl Document {
                         .chain(graphs.filter(|_| !kind.is_standing()))
                         .collect()
                 }
-                None => Method::ALL.iter().map(|method| plain(method.name(), "method")).collect(),
+                None => crate::compile::method_names().map(|name| plain(name, "method")).collect(),
             };
         }
         let keywords = KEYWORDS.iter().filter(|_| starts_line).map(|keyword| plain(keyword, "statement"));

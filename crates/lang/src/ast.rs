@@ -131,6 +131,8 @@ pub enum Form {
 pub enum Link {
     Field(Key),
     Index(Expr),
+    /// From and up to. Either may be left out.
+    Slice(Option<Box<Expr>>, Option<Box<Expr>>),
     Method(Ident, Vec<Expr>),
 }
 
@@ -148,4 +150,7 @@ pub enum PatternForm {
     Tuple(Vec<Pattern>),
     Tag(Name, Vec<Pattern>),
     Record(Vec<(Ident, Pattern)>, bool),
+    /// If there is a place, the pattern there takes the items that the others leave.
+    List(Vec<Pattern>, Option<usize>),
+    Either(Vec<Pattern>),
 }

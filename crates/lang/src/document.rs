@@ -31,6 +31,7 @@ pub struct Document {
     /// From each use of a name to its declaration.
     pub references: BTreeMap<Span, Span>,
     pub(crate) statements: Vec<Statement>,
+    pub(crate) shapes: crate::shapes::Shapes,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -31,6 +31,7 @@ pub mod link;
 pub mod operators;
 mod parse;
 mod settings;
+mod shapes;
 pub mod source;
 mod token;
 mod variables;

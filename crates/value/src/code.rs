@@ -1,6 +1,6 @@
 //! Compiled closures: every name is a slot in a frame, and a variable's last use moves it.
 
-use crate::{Method, Name, Span, Value};
+use crate::{Intrinsic, Method, Name, Span, Value};
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -9,12 +9,20 @@ pub struct Function {
     pub(crate) parameters: Vec<Binding>,
     pub(crate) body: Expr,
     pub(crate) slots: usize,
+    /// If there is one, it is run in place of the body.
+    pub(crate) intrinsic: Option<Intrinsic>,
 }
 
 impl Function {
     pub fn new(parameters: Vec<Binding>, mut body: Expr, slots: usize) -> Self {
         crate::last_use::mark(&mut body);
-        Self { parameters, body, slots }
+        Self { parameters, body, slots, intrinsic: None }
+    }
+
+    pub fn of_intrinsic(intrinsic: Intrinsic, span: Span) -> Self {
+        let parameters = (0..intrinsic.arity()).map(|slot| Binding { pattern: Pattern::Slot(slot), span }).collect();
+        let body = Expr { span, kind: Code::Constant(Value::Unit) };
+        Self { parameters, body, slots: intrinsic.arity(), intrinsic: Some(intrinsic) }
     }
 
     pub fn arity(&self) -> usize {

@@ -1,6 +1,7 @@
 use crate::code::{Arm, Closure, Code, Constructor, Expr, Function, Link, Operator, Pattern, Place};
 use crate::copies::Ledger;
 use crate::{Budget, Fault, Items, Outcome, Span, Update, Value};
+use std::collections::BTreeSet;
 use std::mem::take;
 
 /// Runs compiled closures for one member, within a budget.
@@ -12,11 +13,29 @@ pub struct Eval {
     /// Set this to have each update of a collection recorded.
     pub updates: Option<Vec<Update>>,
     ledger: Ledger,
-    stack: Vec<Value>,
-    frame: usize,
+    pub(crate) stack: Vec<Value>,
+    pub(crate) frame: usize,
+    trail: Option<BTreeSet<Span>>,
 }
 
 impl Eval {
+    /// From now on it notes the code that runs only sometimes: branches, arms, closures and what follows `&&` or `||`.
+    pub fn keep_trail(&mut self) {
+        self.trail.get_or_insert_default();
+    }
+
+    /// The places that have been noted since the last call.
+    pub fn take_trail(&mut self) -> BTreeSet<Span> {
+        self.trail.as_mut().map(take).unwrap_or_default()
+    }
+
+    #[inline]
+    fn note(&mut self, entered: &Expr) {
+        if let Some(trail) = &mut self.trail {
+            trail.insert(entered.span);
+        }
+    }
+
     pub fn begin_step(&mut self, me: Option<usize>) {
         self.me = me;
         self.budget = Budget::default();
@@ -51,7 +70,7 @@ impl Eval {
 
     /// Runs a function whose arguments lie on the stack from `base` on.
     #[inline]
-    fn enter<T>(
+    pub(crate) fn enter<T>(
         &mut self,
         function: &Function,
         base: usize,
@@ -79,11 +98,12 @@ impl Eval {
         for (parameter, argument) in closure.parameters.iter().zip(arguments) {
             parameter.bind(argument, &mut self.stack[self.frame..])?;
         }
+        self.note(&closure.body);
         self.eval(&closure.body)
     }
 
     #[inline]
-    fn eval(&mut self, expr: &Expr) -> Outcome {
+    pub(crate) fn eval(&mut self, expr: &Expr) -> Outcome {
         let result = self.budget.spend(1).and_then(|()| match &expr.kind {
             Code::Constant(value) => Ok(value.clone()),
             Code::Place(place) => self.read(place),
@@ -145,13 +165,19 @@ impl Eval {
             }
             Code::Call(function, arguments) => {
                 let base = self.push_all(arguments.iter())?;
-                self.enter(function, base, Self::eval)
+                match function.intrinsic {
+                    Some(intrinsic) => {
+                        let arguments: Items = self.stack.drain(base..).collect();
+                        self.intrinsic(intrinsic, &arguments, expr.span).map_err(|fault| fault.at(function.span()))
+                    }
+                    None => self.enter(function, base, Self::eval),
+                }
             }
         }
     }
 
     /// Goes through `if`, `match` and blocks, up to the expression that gives their value.
-    fn branch_to_result<'a>(&mut self, mut expr: &'a Expr) -> Outcome<&'a Expr> {
+    pub(crate) fn branch_to_result<'a>(&mut self, mut expr: &'a Expr) -> Outcome<&'a Expr> {
         loop {
             let span = expr.span;
             expr = match &expr.kind {
@@ -169,11 +195,12 @@ impl Eval {
                 }
                 _ => return Ok(expr),
             };
+            self.note(expr);
             self.budget.spend(1).map_err(|fault| fault.at(span))?;
         }
     }
 
-    fn push_all<'a>(&mut self, exprs: impl Iterator<Item = &'a Expr>) -> Outcome<usize> {
+    pub(crate) fn push_all<'a>(&mut self, exprs: impl Iterator<Item = &'a Expr>) -> Outcome<usize> {
         let first = self.stack.len();
         for expr in exprs {
             let value = self.eval(expr)?;
@@ -210,6 +237,7 @@ impl Eval {
                 if left.as_bool().map_err(|fault| fault.at(first.span))? == (*operator == Operator::Or) {
                     break;
                 }
+                self.note(operand);
                 Value::Bool(self.test(operand)?)
             } else {
                 let (right, site) = (self.eval(operand)?, first.span.to(operand.span));
@@ -219,7 +247,7 @@ impl Eval {
         Ok(left)
     }
 
-    fn chain(&mut self, arguments: &[Expr], head: &Expr, links: &[(Span, Link)]) -> Outcome {
+    pub(crate) fn chain(&mut self, arguments: &[Expr], head: &Expr, links: &[(Span, Link)]) -> Outcome {
         let first = self.push_all(arguments.iter())?;
         let mut next = first;
         let mut value = self.eval(head)?;

@@ -1,10 +1,12 @@
 //! Values, their order and their printing, and the compiled closures that compute them.
 
+mod blame;
 mod budget;
 pub mod code;
 mod copies;
 mod eval;
 mod fault;
+mod intrinsics;
 mod last_use;
 mod methods;
 mod operators;
@@ -15,9 +17,11 @@ mod shared;
 mod update;
 mod value;
 
+pub use blame::{Blame, Culprit};
 pub use budget::{Budget, MAX_DEPTH, MAX_NEW_BYTES, MAX_OPERATIONS, MAX_PARTS, Update};
 pub use eval::Eval;
 pub use fault::{Fault, Outcome, Span};
+pub use intrinsics::Intrinsic;
 pub use methods::Method;
 pub use print::{abridged, plural};
 #[allow(deprecated)]

@@ -4,6 +4,7 @@ use super::scope::{Meaning, Scope};
 use super::wires::{Naming, Use};
 use super::{Checked, Compiler, MAX_NODES};
 use crate::ast::{Expr, Form, GraphDef};
+use crate::shapes::Inlined;
 use crate::{Call, Diagnostic, Operator};
 use foldhash::HashMap;
 use lockstep_value::{MAX_DEPTH, abridged, plural};
@@ -23,7 +24,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn argument(&mut self, expr: &Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Meaning<'a>> {
+    fn argument(&mut self, expr: &'a Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Meaning<'a>> {
         match &expr.kind {
             _ if self.is_wire(expr, scope) => self.wire(expr, scope, naming).map(Meaning::Wire),
             Form::Name(name) if !crate::token::is_tag(&name.name) => match self.look_up(name, scope, &[])? {
@@ -41,7 +42,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn inline(
         &mut self,
         graph: &'a GraphDef,
-        used: &Use,
+        used: &Use<'a>,
         scope: &Scope<'a>,
         naming: &mut Naming,
     ) -> Checked<Vec<usize>> {
@@ -80,6 +81,15 @@ impl<'a> Compiler<'a> {
             results: Vec::new(),
         });
 
+        let first_given = usize::from(used.receiver.is_some());
+        let given_by_name =
+            graph.parameters[first_given..].iter().map(|parameter| &*parameter.name).zip(used.arguments);
+        self.written.calls.push(Inlined {
+            given: given_by_name.collect(),
+            outer: naming.call,
+            place: self.place(used.span),
+            graph: &graph.name.name,
+        });
         self.inlining.push((graph, used.span));
         self.work += graph.lets.iter().map(|inner| inner.kind.names().len()).sum::<usize>() + given;
         let mut inner = self.declare(&graph.lets);

@@ -1,15 +1,13 @@
 //! Expressions to code, with every name resolved to a slot or a constant.
 
+use super::frame::{Frame, read};
 use super::scope::{Meaning, Scope};
 use super::{Checked, Compiler, Reported};
 use crate::Diagnostic;
-use crate::ast::{self, Form, Ident, PatternForm};
+use crate::ast::{self, Form, Ident};
 use crate::token::is_tag;
-use foldhash::HashMap;
-use lockstep_value::code::{
-    Arm, Binding, Closure, Code, Constructor, Expr, Function, Key, Link, Operator, Pattern, Place,
-};
-use lockstep_value::{Items, MAX_DEPTH, Method, Name, Span, Value, plural};
+use lockstep_value::code::{Binding, Closure, Code, Constructor, Expr, Function, Operator, Pattern};
+use lockstep_value::{Items, MAX_DEPTH, Name, Value, plural};
 use std::sync::Arc;
 
 /// One level of brackets can hold a few levels of operators. The evaluator's stack is sized for this many in all.
@@ -24,52 +22,6 @@ pub(super) struct Compiled {
     levels: usize,
 }
 
-/// The function that is being compiled.
-struct Frame<'c, 'a> {
-    scope: &'c Scope<'a>,
-    /// For each name, its slots and declarations, innermost last.
-    variables: HashMap<Name, Vec<(usize, Span)>>,
-    declared: Vec<Name>,
-    slots: usize,
-    uses_me: bool,
-    deepest: usize,
-    /// In a property: the wires that it names.
-    wires: Option<Vec<Ident>>,
-}
-
-impl<'c, 'a> Frame<'c, 'a> {
-    fn new(scope: &'c Scope<'a>, slots: usize) -> Self {
-        Self {
-            scope,
-            variables: HashMap::default(),
-            declared: Vec::new(),
-            slots,
-            uses_me: false,
-            deepest: 0,
-            wires: None,
-        }
-    }
-
-    fn fresh_slot(&mut self) -> usize {
-        self.slots += 1;
-        self.slots - 1
-    }
-
-    fn variable(&self, name: &Name) -> Option<(usize, Span)> {
-        self.variables.get(name)?.last().copied()
-    }
-
-    fn forget_after(&mut self, count: usize) {
-        for name in self.declared.drain(count..) {
-            self.variables.entry(name).or_default().pop();
-        }
-    }
-}
-
-fn read(slot: usize) -> Code {
-    Code::Place(Place { slot, path: Vec::new(), is_last_use: false })
-}
-
 impl<'a> Compiler<'a> {
     pub(super) fn function(
         &mut self,
@@ -78,9 +30,8 @@ impl<'a> Compiler<'a> {
         scope: &Scope<'a>,
     ) -> Checked<Compiled> {
         let mut frame = Frame::new(scope, parameters.len());
-        let parameters = self.bindings(parameters, &mut frame);
-        let body = self.expr(body, &mut frame)?;
-        Ok(self.finish(parameters, body, &frame))
+        let (parameters, body) = self.with_parameters(parameters, body, &mut frame);
+        Ok(self.finish(parameters, body?, &frame))
     }
 
     fn finish(&self, parameters: Vec<Binding>, body: Expr, frame: &Frame) -> Compiled {
@@ -129,12 +80,18 @@ impl<'a> Compiler<'a> {
         Ok(self.finish(parameters, body, &frame))
     }
 
-    fn closure(&mut self, expr: &ast::Expr, arity: usize, user: &str, frame: &mut Frame<'_, 'a>) -> Checked<Closure> {
+    pub(super) fn closure(
+        &mut self,
+        expr: &ast::Expr,
+        arity: usize,
+        user: &str,
+        frame: &mut Frame<'_, 'a>,
+    ) -> Checked<Closure> {
         let (first_slot, outer, span) = (frame.slots, frame.declared.len(), self.place(expr.span));
         let wanted = format!("`{user}` needs a closure of {}", plural(arity, "parameter"));
         let (parameters, body) = match &expr.kind {
             Form::Closure(parameters, body) if parameters.len() == arity => {
-                (self.bindings(parameters, frame), self.expr(body, frame))
+                self.with_parameters(parameters, body, frame)
             }
             Form::Closure(parameters, _) => {
                 let error = Diagnostic::error(expr.span, format!("{wanted}, but this has {}", parameters.len()));
@@ -158,49 +115,7 @@ impl<'a> Compiler<'a> {
         Ok(Closure { parameters, body: body?, first_slot })
     }
 
-    fn bindings(&mut self, patterns: &[ast::Pattern], frame: &mut Frame) -> Vec<Binding> {
-        let first_slot = frame.slots;
-        patterns
-            .iter()
-            .map(|pattern| Binding {
-                pattern: self.pattern(pattern, first_slot, frame),
-                span: self.place(pattern.span),
-            })
-            .collect()
-    }
-
-    fn binding(&mut self, pattern: &ast::Pattern, frame: &mut Frame) -> Binding {
-        self.bindings(std::slice::from_ref(pattern), frame).remove(0)
-    }
-
-    fn pattern(&mut self, pattern: &ast::Pattern, first_slot: usize, frame: &mut Frame) -> Pattern {
-        self.work += 1;
-        let mut inner = |pattern| self.pattern(pattern, first_slot, frame);
-        match &pattern.kind {
-            PatternForm::Any => Pattern::Any,
-            PatternForm::Literal(value) => Pattern::Literal(value.clone()),
-            PatternForm::Tuple(items) => Pattern::Tuple(items.iter().map(inner).collect()),
-            PatternForm::Tag(name, items) => Pattern::Tag(name.clone(), items.iter().map(inner).collect()),
-            PatternForm::Record(fields, is_open) => Pattern::Record {
-                fields: fields.iter().map(|(field, pattern)| (field.name.clone(), inner(pattern))).collect(),
-                is_open: *is_open,
-            },
-            PatternForm::Name(name) => {
-                if frame.variable(name).is_some_and(|(slot, _)| slot >= first_slot) {
-                    self.report(
-                        Diagnostic::error(pattern.span, format!("`{name}` is bound twice here"))
-                            .help("to compare two parts, use a guard: `(a, b) if a == b`"),
-                    );
-                }
-                let slot = frame.fresh_slot();
-                frame.variables.entry(name.clone()).or_default().push((slot, pattern.span));
-                frame.declared.push(name.clone());
-                Pattern::Slot(slot)
-            }
-        }
-    }
-
-    fn expr(&mut self, expr: &ast::Expr, frame: &mut Frame<'_, 'a>) -> Checked<Expr> {
+    pub(super) fn expr(&mut self, expr: &ast::Expr, frame: &mut Frame<'_, 'a>) -> Checked<Expr> {
         let outer = frame.declared.len();
         frame.deepest = frame.deepest.max(self.depth + 1);
         let kind = self.deeper(expr.span, |compiler| compiler.code(expr, frame));
@@ -209,7 +124,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Goes on past a failure, so that the errors of all are reported.
-    fn all<'e>(
+    pub(super) fn all<'e>(
         &mut self,
         exprs: impl IntoIterator<Item = &'e ast::Expr>,
         frame: &mut Frame<'_, 'a>,
@@ -258,11 +173,14 @@ impl<'a> Compiler<'a> {
             Form::Block(bindings, result) if bindings.is_empty() => self.expr(result, frame)?.kind,
             Form::Block(bindings, result) => {
                 let bind = |(pattern, value): &(_, _)| {
-                    let (value, binding) = (self.expr(value, frame), self.binding(pattern, frame));
-                    Ok((binding, value?))
+                    let value = self.expr(value, frame);
+                    self.let_binding(pattern, value, frame)
                 };
                 let (bindings, result) = (bindings.iter().map(bind).collect::<Vec<_>>(), self.expr(result, frame));
-                Code::Block(bindings.into_iter().collect::<Checked<_>>()?, result?.into())
+                Code::Block(
+                    bindings.into_iter().collect::<Checked<Vec<_>>>()?.into_iter().flatten().collect(),
+                    result?.into(),
+                )
             }
             Form::Closure(..) => {
                 return Err(self.report(
@@ -271,18 +189,6 @@ impl<'a> Compiler<'a> {
                 ));
             }
         })
-    }
-
-    fn arm(
-        &mut self,
-        (pattern, guard, body): &(ast::Pattern, Option<ast::Expr>, ast::Expr),
-        frame: &mut Frame<'_, 'a>,
-    ) -> Checked<Arm> {
-        let outer = frame.declared.len();
-        let pattern = self.binding(pattern, frame).pattern;
-        let (guard, body) = (guard.as_ref().map(|guard| self.expr(guard, frame)), self.expr(body, frame));
-        frame.forget_after(outer);
-        Ok(Arm { pattern, guard: guard.transpose()?, body: body? })
     }
 
     fn name(&mut self, name: &Ident, frame: &mut Frame<'_, 'a>) -> Checked<Code> {
@@ -378,71 +284,6 @@ impl<'a> Compiler<'a> {
             (self.all(fields.iter().map(|(_, value)| value), frame), base.map(|base| self.expr(base, frame)));
         let positions = fields.iter().map(|(field, _)| names.partition_point(|name| *name < field.name));
         Ok(Code::Record { fields: positions.zip(values?).collect(), base: base.transpose()?.map(Box::new), names })
-    }
-
-    fn chain(&mut self, head: &ast::Expr, written: &[(Span, ast::Link)], frame: &mut Frame<'_, 'a>) -> Checked<Code> {
-        if let (Form::Literal(Value::Int(_)), [(part, ast::Link::Field(Key::Position(_))), ..]) = (&head.kind, written)
-        {
-            let warning = Diagnostic::warning(head.span.to(*part), "numbers are whole: there are no fractions");
-            self.report(warning.help("count in smaller units, such as `15` tenths for 1.5"));
-        }
-        let (mut head, mut arguments, mut links) = (self.expr(head, frame)?, Vec::new(), Vec::new());
-        self.work += written.len();
-        for (span, link) in written {
-            let link = match (link, &mut head.kind) {
-                (ast::Link::Field(key), Code::Place(place)) if links.is_empty() && place.path.len() < MAX_DEPTH => {
-                    place.path.push(key.clone());
-                    head.span = head.span.to(self.place(*span));
-                    continue;
-                }
-                (ast::Link::Field(key), _) => Link::Field(key.clone()),
-                (ast::Link::Index(index), _) => {
-                    arguments.push(self.expr(index, frame)?);
-                    Link::Index
-                }
-                (ast::Link::Method(name, given), _) => self.method(name, given, &mut arguments, frame)?,
-            };
-            links.push((self.place(*span), link));
-        }
-        Ok(if links.is_empty() { head.kind } else { Code::Chain { arguments, head: head.into(), links } })
-    }
-
-    fn method(
-        &mut self,
-        name: &Ident,
-        given: &[ast::Expr],
-        arguments: &mut Vec<Expr>,
-        frame: &mut Frame<'_, 'a>,
-    ) -> Checked<Link> {
-        let Some(&method) = Method::ALL.iter().find(|method| method.name() == &*name.name) else {
-            let error = Diagnostic::error(name.span, format!("values have no method `{}`", name.name));
-            return Err(self.report(match &*name.name {
-                "iter" | "into_iter" | "clone" | "cloned" | "copied" | "collect" => {
-                    error.help("leave it out: values are immutable, and methods give lists")
-                }
-                "contains_key" => error.help("did you mean `contains`?"),
-                "count" | "size" | "length" => error.help("did you mean `len`?"),
-                word => error.suggest(word, Method::ALL.iter().map(|method| method.name())),
-            }));
-        };
-        let (values, arity) = method.signature();
-        let closures = usize::from(arity.is_some());
-        let Some(count) = given.len().checked_sub(closures).filter(|count| values.contains(count)) else {
-            return self.fail(
-                name.span,
-                format!(
-                    "`{}` takes {}, but gets {}",
-                    name.name,
-                    plural(values.end() + closures, "argument"),
-                    given.len()
-                ),
-            );
-        };
-        arguments.extend(self.all(&given[..count], frame)?);
-        let closure = arity
-            .map(|arity| self.deeper(name.span, |compiler| compiler.closure(&given[count], arity, &name.name, frame)))
-            .transpose()?;
-        Ok(Link::Method { method, arguments: count, closure: closure.map(Box::new) })
     }
 }
 

@@ -1,16 +1,22 @@
 //! Syntax to graph. Names are declared first, wires are then laid down with calls inlined, and kinds come last.
 
 mod calls;
+mod chains;
 mod check;
 mod closure;
+mod frame;
 mod infer;
 mod lower;
+mod patterns;
 mod questions;
 mod scope;
 mod wires;
 
+pub(crate) use chains::method_names;
+
 use crate::ast::{Item, Statement};
 use crate::parse::{parse, parse_expr, parse_step};
+use crate::shapes;
 use crate::source::{MAX_TEXT_BYTES, TOO_LONG};
 use crate::{Call, Diagnostic, Document, MAX_ERRORS, Param, library};
 use lockstep_engine::{Location, Step, World};
@@ -54,6 +60,7 @@ struct Compiler<'a> {
     /// The graphs that are being inlined, each with the place of its call.
     inlining: Vec<(&'a crate::ast::GraphDef, Span)>,
     references: BTreeMap<Span, Span>,
+    written: shapes::Written<'a>,
 }
 
 /// Compiles a text, with some of its parameters set. An `Err` holds at least one error, and any warnings.
@@ -115,6 +122,9 @@ impl<'a> Compiler<'a> {
             )
         })?;
 
+        let (shapes, mistakes) = shapes::infer(&graph, statements, &self.written, &self.params, &runs);
+        mistakes.into_iter().for_each(|mistake| _ = self.report(mistake));
+
         let title = statements.iter().find_map(|statement| match &statement.kind {
             Item::Title(title) => Some((title.clone(), statement.note.clone())),
             _ => None,
@@ -132,6 +142,7 @@ impl<'a> Compiler<'a> {
             calls: self.resolved_calls(),
             origins: self.drafts.drain(..).map(|draft| draft.origin).collect(),
             references: std::mem::take(&mut self.references),
+            shapes,
             statements: Vec::new(),
         })
     }

@@ -144,9 +144,15 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn unknown(&mut self, name: &Ident, what: &str, scope: &Scope<'a>, more: &[&str]) -> Reported {
-        let known = [scope, &self.file, &self.library].into_iter().flat_map(|scope| scope.0.keys()).map(|name| &**name);
         let error = Diagnostic::error(name.span, format!("there is no {what} `{}`", name.name));
-        let error = error.suggest(&name.name, known.chain(more.iter().copied()).filter(|known| *known != &*name.name));
+        let error = match crate::parse::in_place_of(&name.name) {
+            Some(help) => error.help(help),
+            None => {
+                let known =
+                    [scope, &self.file, &self.library].into_iter().flat_map(|scope| scope.0.keys()).map(|name| &**name);
+                error.suggest(&name.name, known.chain(more.iter().copied()).filter(|known| *known != &*name.name))
+            }
+        };
         self.report(error)
     }
 

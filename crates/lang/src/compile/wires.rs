@@ -5,6 +5,7 @@ use super::scope::{Meaning, Scope};
 use super::{Checked, Compiler, MAX_NODES, Reported};
 use crate::ast::{Expr, Form, Ident, Item, Link, Statement};
 use crate::operators::{Argument, Gives, OPERATORS, from_hydro};
+use crate::shapes::Arguments;
 use crate::{Diagnostic, Operator, Origin, Site};
 use foldhash::HashMap;
 use lockstep_engine::NodeId;
@@ -77,7 +78,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn input(&mut self, statement: &Statement, index: usize, wire: Option<usize>) -> Checked<()> {
+    fn input(&mut self, statement: &'a Statement, index: usize, wire: Option<usize>) -> Checked<()> {
         let (Item::Input { name, location, script, is_tick }, Some(wire)) = (&statement.kind, wire) else {
             return Ok(());
         };
@@ -90,23 +91,26 @@ impl<'a> Compiler<'a> {
             arguments: Some(script.span),
             ..Site::default()
         };
-        let node = self.add(Draft {
-            origin: Origin { operator: None, name: Some(name.name.clone()), site },
-            inputs: Vec::new(),
-            location: Some(location?),
-            value: Some(value?),
-            closure: None,
-            is_tick_input: *is_tick,
-            label: name.name.clone(),
-            path: name.name.clone(),
-        })?;
+        let node = self.add(
+            Draft {
+                origin: Origin { operator: None, name: Some(name.name.clone()), site },
+                inputs: Vec::new(),
+                location: Some(location?),
+                value: Some(value?),
+                closure: None,
+                is_tick_input: *is_tick,
+                label: name.name.clone(),
+                path: name.name.clone(),
+            },
+            Arguments { value: Some(script), ..Arguments::default() },
+        )?;
         self.wires[wire] = Wire::Alias(node);
         Ok(())
     }
 
     pub(super) fn bind(
         &mut self,
-        item: &Item,
+        item: &'a Item,
         declared: &[Option<usize>],
         scope: &Scope<'a>,
         (prefix, statement, call): (&str, usize, Option<usize>),
@@ -156,16 +160,17 @@ impl<'a> Compiler<'a> {
         if let Wire::Node(node) = self.wires[at] { Some(node) } else { None }
     }
 
-    fn add(&mut self, draft: Draft) -> Checked<usize> {
+    fn add(&mut self, draft: Draft, arguments: Arguments<'a>) -> Checked<usize> {
         if self.drafts.len() >= MAX_NODES {
             return self.refuse(draft.origin.site.span, "this passes the limit of 20,000 nodes once calls are inlined");
         }
         self.wires.push(Wire::Node(self.drafts.len()));
+        self.written.nodes.push(Arguments { call: draft.origin.site.call, ..arguments });
         self.drafts.push(draft);
         Ok(self.wires.len() - 1)
     }
 
-    pub(super) fn wire(&mut self, expr: &Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<usize> {
+    pub(super) fn wire(&mut self, expr: &'a Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<usize> {
         self.wire_tuple(expr, scope, naming).and_then(|wires| self.only(&wires, expr.span))
     }
 
@@ -178,7 +183,7 @@ impl<'a> Compiler<'a> {
         Ok(*wire)
     }
 
-    pub(super) fn wire_tuple(&mut self, expr: &Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Vec<usize>> {
+    pub(super) fn wire_tuple(&mut self, expr: &'a Expr, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Vec<usize>> {
         self.deeper(expr.span, |compiler| match &expr.kind {
             Form::Name(name) => match compiler.look_up(name, scope, &[])? {
                 Meaning::Wire(wire) => Ok(vec![wire]),
@@ -212,7 +217,7 @@ impl<'a> Compiler<'a> {
         self.report(Diagnostic::error(span, format!("{what}, but a wire is needed here")).help(help))
     }
 
-    fn apply(&mut self, used: Use, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Vec<usize>> {
+    fn apply(&mut self, used: Use<'a>, scope: &Scope<'a>, naming: &mut Naming) -> Checked<Vec<usize>> {
         let word = &*used.name.name;
         let named: Vec<_> =
             Operator::named(word).filter(|operator| operator.is_source() == used.receiver.is_none()).collect();
@@ -276,7 +281,7 @@ impl<'a> Compiler<'a> {
     fn operator(
         &mut self,
         operator: &'static Operator,
-        used: &Use,
+        used: &Use<'a>,
         scope: &Scope<'a>,
         naming: &mut Naming,
     ) -> Checked<usize> {
@@ -295,13 +300,19 @@ impl<'a> Compiler<'a> {
             );
         };
         let (mut inputs, mut location, mut value, mut closure) = (Vec::from_iter(used.receiver), None, None, None);
+        let mut written = Arguments::default();
         for (wanted, given) in std::iter::repeat_n(&Argument::Wires, extra).chain(fixed).zip(used.arguments) {
             match wanted {
                 Argument::Wire(_) | Argument::Twin | Argument::Wires => {
                     inputs.push((self.wire(given, scope, naming)?, given.span))
                 }
-                Argument::Value | Argument::List | Argument::Budget => value = self.function(&[], given, scope).ok(),
-                Argument::Closure(arity) => closure = self.callable(given, arity + extra, operator.name, scope).ok(),
+                Argument::Value | Argument::List | Argument::Budget => {
+                    (value, written.value) = (self.function(&[], given, scope).ok(), Some(given))
+                }
+                Argument::Closure(arity) => {
+                    (closure, written.closure) =
+                        (self.callable(given, arity + extra, operator.name, scope).ok(), Some(given))
+                }
                 Argument::Location => location = Some(self.location(given, scope)?),
                 Argument::Process | Argument::Cluster => {
                     location = Some(self.destination(given, *wanted == Argument::Cluster, scope)?)
@@ -309,16 +320,19 @@ impl<'a> Compiler<'a> {
             }
         }
         let has_path = operator.gives == Gives::Hop || operator.arguments.contains(&Argument::Budget);
-        self.add(Draft {
-            origin: Origin { operator: Some(operator), name: None, site: self.site(used, naming, &inputs) },
-            inputs: inputs.iter().map(|(wire, _)| *wire).collect(),
-            location,
-            value,
-            closure,
-            is_tick_input: false,
-            label: naming.next(operator.name, &format!(".{}", operator.name)),
-            path: if has_path { naming.next("hops and timers", "") } else { Name::default() },
-        })
+        self.add(
+            Draft {
+                origin: Origin { operator: Some(operator), name: None, site: self.site(used, naming, &inputs) },
+                inputs: inputs.iter().map(|(wire, _)| *wire).collect(),
+                location,
+                value,
+                closure,
+                is_tick_input: false,
+                label: naming.next(operator.name, &format!(".{}", operator.name)),
+                path: if has_path { naming.next("hops and timers", "") } else { Name::default() },
+            },
+            written,
+        )
     }
 
     pub(super) fn location(&mut self, expr: &Expr, scope: &Scope<'a>) -> Checked<usize> {

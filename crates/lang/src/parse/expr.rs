@@ -1,6 +1,6 @@
 use super::{Parsed, Parser};
 use crate::Diagnostic;
-use crate::ast::{Expr, Form, Link};
+use crate::ast::{Expr, Form, Link, Pattern, PatternForm};
 use crate::token::{RESERVED, Token};
 use lockstep_value::Value;
 use lockstep_value::code::{Key, Operator};
@@ -19,6 +19,12 @@ const LEVELS: [&[Operator]; 6] = {
 };
 const UNCHAINABLE: [usize; 2] = [0, 3];
 
+/// `a..=b` is `a..b + 1`.
+fn successor(last: Expr) -> Expr {
+    let one = Expr { span: last.span, kind: Form::Literal(Value::Int(1)) };
+    Expr { span: last.span, kind: Form::Operators(last.into(), vec![(Operator::Add, one)]) }
+}
+
 impl Parser<'_> {
     pub(super) fn expr(&mut self) -> Parsed<Expr> {
         let expr = self.nested(|parser| parser.unary().and_then(|first| parser.operators(first, 0)))?;
@@ -28,6 +34,11 @@ impl Parser<'_> {
 
     fn binary_operator(&self) -> Option<(usize, Operator)> {
         let symbol = Some(self.peek()).filter(|next| next.token == Token::Symbol)?.text;
+        let symbol = if symbol == "..=" { ".." } else { symbol };
+        // That is the end of a slice.
+        if symbol == ".." && self.ahead(1).text == "]" {
+            return None;
+        }
         LEVELS
             .iter()
             .enumerate()
@@ -38,14 +49,15 @@ impl Parser<'_> {
         while let Some((level, _)) = self.binary_operator().filter(|(level, _)| *level >= loosest) {
             let mut rest = Vec::new();
             while let Some((_, operator)) = self.binary_operator().filter(|found| found.0 == level) {
-                let symbol = self.next().span;
+                let symbol = self.next();
                 if !rest.is_empty() && UNCHAINABLE.contains(&level) {
-                    return Err(Diagnostic::error(symbol, "comparisons and ranges cannot be chained")
+                    return Err(Diagnostic::error(symbol.span, "comparisons and ranges cannot be chained")
                         .help("write `a < b && b < c`, or add brackets")
                         .into());
                 }
                 let operand = self.unary()?;
-                rest.push((operator, self.operators(operand, level + 1)?));
+                let operand = self.operators(operand, level + 1)?;
+                rest.push((operator, if symbol.text == "..=" { successor(operand) } else { operand }));
             }
             left = Expr { span: self.since(left.span), kind: Form::Operators(left.into(), rest) };
         }
@@ -72,9 +84,9 @@ impl Parser<'_> {
             let opener = self.next();
             let first = if opener.text == "." { self.peek().span } else { opener.span };
             let link = if opener.text == "[" {
-                let index = self.expr()?;
+                let link = self.index_or_slice()?;
                 self.expect("]")?;
-                Link::Index(index)
+                link
             } else if self.peek().token == Token::Number {
                 Link::Field(Key::Position(self.number()?))
             } else if self.starts_line() && self.sees_statement() {
@@ -93,6 +105,22 @@ impl Parser<'_> {
             head
         } else {
             Expr { span: self.since(head.span), kind: Form::Chain(head.into(), links) }
+        })
+    }
+
+    fn index_or_slice(&mut self) -> Parsed<Link> {
+        if self.eat("..=") {
+            return Ok(Link::Slice(None, Some(successor(self.expr()?).into())));
+        } else if self.eat("..") {
+            return Ok(Link::Slice(None, (!self.sees("]")).then(|| self.expr()).transpose()?.map(Box::new)));
+        }
+        let Expr { span, kind } = self.expr()?;
+        Ok(match kind {
+            Form::Operators(from, mut rest) if rest[0].0 == Operator::Range => {
+                Link::Slice(Some(from), Some(rest.remove(0).1.into()))
+            }
+            kind if self.eat("..") => Link::Slice(Some(Expr { span, kind }.into()), None),
+            kind => Link::Index(Expr { span, kind }),
         })
     }
 
@@ -130,15 +158,35 @@ impl Parser<'_> {
     }
 
     fn branches(&mut self) -> Parsed<Form> {
+        if self.eat("let") {
+            return self.if_let();
+        }
         let mut branches = Vec::new();
         loop {
             branches.push((self.expr()?, self.braces()?));
-            if !self.eat("else") {
-                return Err(self.unexpected("`else`").help("an `if` gives a value, so it needs an `else`").into());
+            if !(self.sees("else") && self.ahead(1).text == "if" && self.ahead(2).text != "let") {
+                return Ok(Form::If(branches, self.otherwise()?.into()));
             }
-            if !self.eat("if") {
-                return Ok(Form::If(branches, self.braces()?.into()));
-            }
+            self.at += 2;
+        }
+    }
+
+    /// It is a `match` of two arms.
+    fn if_let(&mut self) -> Parsed<Form> {
+        let (pattern, subject, body) = (self.alternatives()?, self.definition()?, self.braces()?);
+        let rest = Pattern { span: self.peek().span, kind: PatternForm::Any };
+        Ok(Form::Match(subject.into(), vec![(pattern, None, body), (rest, None, self.otherwise()?)]))
+    }
+
+    fn otherwise(&mut self) -> Parsed<Expr> {
+        if !self.eat("else") {
+            return Err(self.unexpected("`else`").help("an `if` gives a value, so it needs an `else`").into());
+        }
+        let first = self.peek().span;
+        if self.eat("if") {
+            self.nested(Self::branches).map(|kind| Expr { span: self.since(first), kind })
+        } else {
+            self.braces()
         }
     }
 
@@ -146,7 +194,7 @@ impl Parser<'_> {
         let (subject, mut arms) = (self.expr()?, Vec::new());
         self.expect("{")?;
         while !self.eat("}") {
-            let pattern = self.pattern()?;
+            let pattern = self.alternatives()?;
             let guard = self.eat("if").then(|| self.expr()).transpose()?;
             self.expect("=>")?;
             let body = if self.sees("{") { self.nested(Self::arm_in_braces)? } else { self.expr()? };
@@ -162,7 +210,21 @@ impl Parser<'_> {
     /// A minus after the braces starts the next arm's pattern.
     fn arm_in_braces(&mut self) -> Parsed<Expr> {
         let braces = self.braces()?;
-        if self.sees("-") { Ok(braces) } else { self.links(braces).and_then(|first| self.operators(first, 0)) }
+        if self.sees("-") || self.sees_list_pattern() {
+            Ok(braces)
+        } else {
+            self.links(braces).and_then(|first| self.operators(first, 0))
+        }
+    }
+
+    /// After an arm's braces, `[` may start an index or the next arm. What follows its `]` tells which.
+    fn sees_list_pattern(&self) -> bool {
+        let mut depth = 0;
+        let closing = self.tokens[self.at..].iter().take_while(|_| self.sees("[")).position(|token| {
+            depth += i32::from(token.text == "[") - i32::from(token.text == "]");
+            depth == 0
+        });
+        closing.is_some_and(|closing| ["=>", "if", "|"].contains(&self.ahead(closing + 1).text))
     }
 
     /// A record or a block.

@@ -12,6 +12,7 @@ use crate::token::{Lexeme, RESERVED, Token, is_tag, lex};
 use foldhash::HashMap;
 use lockstep_value::{MAX_DEPTH, Span, abridged};
 
+pub use slips::in_place_of;
 pub use statement::KEYWORDS;
 
 type Parsed<T> = Result<T, Box<Diagnostic>>;

@@ -3,6 +3,17 @@
 use super::Parser;
 use crate::Diagnostic;
 
+/// What to write for a word that the language lacks.
+pub fn in_place_of(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "for" => "go through a list with `map`, `filter`, `all`, `any` or `fold`, as in `xs.fold(0, |sum, x| sum + x)`",
+        "while" | "loop" => "fold over a range that is long enough, as in `(0..n).fold(start, |state, _| next)`",
+        "mut" => "values never change, so give the new one a name: `let next = old.push(x)`, or `{count: 1, ..old}`",
+        "return" => "a closure gives its last expression, so put the two outcomes in `if … { a } else { b }`",
+        _ => return None,
+    })
+}
+
 impl Parser<'_> {
     fn follows_expr(&self) -> bool {
         self.expr_end == Some(self.at) && !self.starts_line()
@@ -10,6 +21,9 @@ impl Parser<'_> {
 
     pub(super) fn slip(&self) -> Option<Diagnostic> {
         let (before, found) = (self.tokens[self.at.checked_sub(1)?], self.peek());
+        if let Some(help) = in_place_of(before.text).filter(|_| !self.starts_line()) {
+            return Some(Diagnostic::error(before.span, format!("there is no `{}` here", before.text)).help(help));
+        }
         let (span, message, help) = match (before.text, found.text) {
             (_, "and") if self.expr_end == Some(self.at) => (found.span, "`and` is not an operator", "write `&&`"),
             (_, "or") if self.expr_end == Some(self.at) => (found.span, "`or` is not an operator", "write `||`"),
@@ -27,6 +41,11 @@ impl Parser<'_> {
             let error = Diagnostic::error(self.peek().span, "several values need brackets around them");
             return error.help("write a list as `[1, 2]`, and a tuple as `(1, 2)`").into();
         }
-        self.unexpected(wanted)
+        match in_place_of(self.peek().text) {
+            Some(help) => Diagnostic::error(self.peek().span, format!("there is no `{}` here", self.peek().text))
+                .help(help)
+                .into(),
+            None => self.unexpected(wanted),
+        }
     }
 }

@@ -1,0 +1,191 @@
+//! Fields, indices, slices and methods to code.
+
+use super::closure::{MAX_LEVELS, TOO_DEEP_WITH_CALLS};
+use super::frame::{Frame, read};
+use super::{Checked, Compiler};
+use crate::Diagnostic;
+use crate::ast::{self, Form, Ident};
+use lockstep_value::code::{Binding, Closure, Code, Constructor, Expr, Function, Key, Link, Operator, Pattern, Place};
+use lockstep_value::{Intrinsic, MAX_DEPTH, Method, Span, Value, plural};
+
+/// These are made of other methods and of intrinsics. Each takes one argument.
+const COMPOSED: [&str; 5] = ["find", "position", "min_by_key", "max_by_key", "starts_with"];
+
+pub fn method_names<'n>() -> impl Iterator<Item = &'n str> {
+    Method::ALL.iter().map(|method| method.name()).chain(COMPOSED)
+}
+
+/// A chain as far as it has been compiled.
+struct Chain {
+    head: Expr,
+    arguments: Vec<Expr>,
+    links: Vec<(Span, Link)>,
+    /// How many intrinsics have been put around it.
+    levels: usize,
+}
+
+impl Chain {
+    fn finish(self) -> Expr {
+        let Self { head, arguments, links, .. } = self;
+        match links.last() {
+            Some((last, _)) => {
+                Expr { span: head.span.to(*last), kind: Code::Chain { arguments, head: head.into(), links } }
+            }
+            None => head,
+        }
+    }
+
+    fn through(self, intrinsic: Intrinsic, span: Span, more: Vec<Expr>) -> Self {
+        let (levels, so_far) = (self.levels + 1, self.finish());
+        let whole = so_far.span.to(span);
+        let kind =
+            Code::Call(Function::of_intrinsic(intrinsic, span).into(), [so_far].into_iter().chain(more).collect());
+        Self { head: Expr { span: whole, kind }, arguments: Vec::new(), links: Vec::new(), levels }
+    }
+
+    fn with_closure(mut self, method: Method, span: Span, start: Option<Value>, closure: Closure) -> Self {
+        self.links.push((
+            span,
+            Link::Method { method, arguments: usize::from(start.is_some()), closure: Some(closure.into()) },
+        ));
+        self.arguments.extend(start.map(|start| Expr { span, kind: Code::Constant(start) }));
+        self
+    }
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn chain(
+        &mut self,
+        head: &ast::Expr,
+        written: &[(Span, ast::Link)],
+        frame: &mut Frame<'_, 'a>,
+    ) -> Checked<Code> {
+        if let (Form::Literal(Value::Int(_)), [(part, ast::Link::Field(Key::Position(_))), ..]) = (&head.kind, written)
+        {
+            let warning = Diagnostic::warning(head.span.to(*part), "numbers are whole: there are no fractions");
+            self.report(warning.help("count in smaller units, such as `15` tenths for 1.5"));
+        }
+        let mut chain = Chain { head: self.expr(head, frame)?, arguments: Vec::new(), links: Vec::new(), levels: 0 };
+        self.work += written.len();
+        for (span, link) in written {
+            let levels = chain.levels;
+            chain = self.link(chain, self.place(*span), link, frame)?;
+            // All that came before now lies deeper.
+            frame.deepest += 2 * (chain.levels - levels);
+            if frame.deepest > MAX_LEVELS {
+                return self.refuse(*span, TOO_DEEP_WITH_CALLS);
+            }
+        }
+        Ok(chain.finish().kind)
+    }
+
+    fn link(&mut self, mut chain: Chain, span: Span, link: &ast::Link, frame: &mut Frame<'_, 'a>) -> Checked<Chain> {
+        let link = match (link, &mut chain.head.kind) {
+            (ast::Link::Field(key), Code::Place(place)) if chain.links.is_empty() && place.path.len() < MAX_DEPTH => {
+                place.path.push(key.clone());
+                chain.head.span = chain.head.span.to(span);
+                return Ok(chain);
+            }
+            (ast::Link::Field(key), _) => Link::Field(key.clone()),
+            (ast::Link::Index(index), _) => {
+                chain.arguments.push(self.expr(index, frame)?);
+                Link::Index
+            }
+            (ast::Link::Slice(from, to), _) => {
+                let start = from.is_none().then_some(Expr { span, kind: Code::Constant(Value::Int(0)) });
+                let bounds =
+                    start.into_iter().chain(self.all(from.as_deref().into_iter().chain(to.as_deref()), frame)?);
+                return Ok(chain.through(Intrinsic::Slice { is_open: to.is_none() }, span, bounds.collect()));
+            }
+            (ast::Link::Method(name, given), _) if COMPOSED.contains(&&*name.name) => {
+                let [argument] = &given[..] else {
+                    return self.fail(name.span, format!("`{}` takes 1 argument, but gets {}", name.name, given.len()));
+                };
+                return self.composed(chain, span, name, argument, frame);
+            }
+            (ast::Link::Method(name, given), _) => self.method(name, given, &mut chain.arguments, frame)?,
+        };
+        chain.links.push((span, link));
+        Ok(chain)
+    }
+
+    fn composed(
+        &mut self,
+        chain: Chain,
+        span: Span,
+        name: &Ident,
+        argument: &ast::Expr,
+        frame: &mut Frame<'_, 'a>,
+    ) -> Checked<Chain> {
+        if &*name.name == "starts_with" {
+            return Ok(chain.through(Intrinsic::StartsWith, span, vec![self.expr(argument, frame)?]));
+        }
+        let Closure { parameters, body, first_slot } =
+            self.deeper(name.span, |compiler| compiler.closure(argument, 1, &name.name, frame))?;
+        let (so_far, item, at) = (frame.fresh_slot(), frame.fresh_slot(), |kind| Expr { span, kind });
+        let slot = |slot| Binding { pattern: Pattern::Slot(slot), span };
+        let of_item = Expr {
+            span: body.span,
+            kind: Code::Block(parameters.into_iter().zip([at(read(item))]).collect(), body.into()),
+        };
+        let mut chain = if name.name.ends_with("_by_key") {
+            let body = at(Code::Build(Constructor::Tuple, vec![of_item, at(read(item))]));
+            let pick = if &*name.name == "min_by_key" { Intrinsic::LeastByKey } else { Intrinsic::GreatestByKey };
+            let keyed =
+                chain.with_closure(Method::Map, span, None, Closure { parameters: vec![slot(item)], body, first_slot });
+            keyed.through(pick, span, Vec::new())
+        } else {
+            // Once there is a hit, the closure is run no more.
+            let is_found = at(Code::Place(Place { slot: so_far, path: vec![Key::Position(0)], is_last_use: false }));
+            let is_hit = at(Code::Operators(is_found.into(), vec![(Operator::Or, of_item)]));
+            let body = at(Code::Call(
+                Function::of_intrinsic(Intrinsic::Seek, span).into(),
+                vec![at(read(so_far)), at(read(item)), is_hit],
+            ));
+            let turn = Closure { parameters: vec![slot(so_far), slot(item)], body, first_slot };
+            let mut sought = chain.with_closure(Method::Fold, span, Some(Intrinsic::nothing_sought(0)), turn);
+            sought.links.push((span, Link::Field(Key::Position(if &*name.name == "find" { 1 } else { 2 }))));
+            sought
+        };
+        chain.levels += 2;
+        Ok(chain)
+    }
+
+    fn method(
+        &mut self,
+        name: &Ident,
+        given: &[ast::Expr],
+        arguments: &mut Vec<Expr>,
+        frame: &mut Frame<'_, 'a>,
+    ) -> Checked<Link> {
+        let Some(&method) = Method::ALL.iter().find(|method| method.name() == &*name.name) else {
+            let error = Diagnostic::error(name.span, format!("values have no method `{}`", name.name));
+            return Err(self.report(match &*name.name {
+                "iter" | "into_iter" | "clone" | "cloned" | "copied" | "collect" => {
+                    error.help("leave it out: values are immutable, and methods give lists")
+                }
+                "contains_key" => error.help("did you mean `contains`?"),
+                "count" | "size" | "length" => error.help("did you mean `len`?"),
+                word => error.suggest(word, method_names()),
+            }));
+        };
+        let (values, arity) = method.signature();
+        let closures = usize::from(arity.is_some());
+        let Some(count) = given.len().checked_sub(closures).filter(|count| values.contains(count)) else {
+            return self.fail(
+                name.span,
+                format!(
+                    "`{}` takes {}, but gets {}",
+                    name.name,
+                    plural(values.end() + closures, "argument"),
+                    given.len()
+                ),
+            );
+        };
+        arguments.extend(self.all(&given[..count], frame)?);
+        let closure = arity
+            .map(|arity| self.deeper(name.span, |compiler| compiler.closure(&given[count], arity, &name.name, frame)))
+            .transpose()?;
+        Ok(Link::Method { method, arguments: count, closure: closure.map(Box::new) })
+    }
+}

@@ -1,0 +1,178 @@
+//! What each wire, variable and function can hold, and the mistakes that this shows.
+//!
+//! A shape is a union, and holds at least all that can really occur: every branch counts, whatever the parameters.
+//! So when no value of a shape fits a place, none ever will.
+
+mod checks;
+mod expressions;
+mod flow;
+mod methods;
+mod patterns;
+mod slips;
+mod table;
+mod wording;
+
+pub use table::{ShapeId, Table};
+
+use crate::ast::{Expr, Item, Pattern, Statement};
+use crate::{Diagnostic, Param, Run};
+use foldhash::HashMap;
+use lockstep_engine::Graph;
+use lockstep_value::Span;
+use std::collections::BTreeMap;
+
+/// Past either of these it gives up, and knows and says nothing.
+const MAX_WORK: usize = 3_000_000;
+const MAX_DEPTH: usize = 300;
+
+/// The code that the compiler has given to each node and each call.
+#[derive(Default)]
+pub struct Written<'a> {
+    pub nodes: Vec<Arguments<'a>>,
+    pub calls: Vec<Inlined<'a>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Arguments<'a> {
+    pub value: Option<&'a Expr>,
+    pub closure: Option<&'a Expr>,
+    pub call: Option<usize>,
+}
+
+pub struct Inlined<'a> {
+    pub graph: &'a str,
+    /// By the name of its parameter.
+    pub given: HashMap<&'a str, &'a Expr>,
+    pub outer: Option<usize>,
+    /// In the user's text.
+    pub place: Span,
+}
+
+/// Code that runs only sometimes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Branch {
+    /// What an evaluator's trail has once it has run.
+    pub body: Span,
+    /// With its pattern, or for a guard the part that was never passed.
+    pub place: Span,
+    pub sort: BranchSort,
+    /// The property that it is part of. With none, a step runs it.
+    pub property: Option<usize>,
+    /// Whether a condition that it lies under reads a parameter.
+    pub is_switched: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BranchSort {
+    Arm,
+    If,
+    /// The last side of an `||`.
+    Consequence,
+    /// The closure of an `all`.
+    EachItem,
+}
+
+/// What inference leaves for the editor and for coverage.
+#[derive(Debug, Default)]
+pub struct Shapes {
+    pub table: Table,
+    /// The items of each node, or its value if it is a singleton.
+    pub nodes: Vec<ShapeId>,
+    /// By its declaration: a variable, a constant, or what a function gives.
+    pub declared: HashMap<Span, ShapeId>,
+    /// By its end: a name, or a chain up to one of its links.
+    pub ending: HashMap<u32, ShapeId>,
+    /// By its start: what a tag or a name is matched against or compared with.
+    pub expected: HashMap<u32, ShapeId>,
+    pub branches: BTreeMap<(Option<usize>, Span), Branch>,
+}
+
+struct Inference<'a> {
+    graph: &'a Graph,
+    written: &'a Written<'a>,
+    functions: HashMap<&'a str, (Span, &'a [Pattern], &'a Expr)>,
+    /// Each with whether it depends on a parameter.
+    constants: HashMap<&'a str, (ShapeId, bool)>,
+    outputs: HashMap<&'a str, ShapeId>,
+    scope: Scope<'a>,
+    /// What a function gave for some arguments, and whether it read a parameter. It goes by its body's place.
+    results: HashMap<(Span, Option<usize>, Vec<ShapeId>), (ShapeId, bool)>,
+    /// Only the last pass has them, once shapes have stopped growing.
+    checks: Option<checks::Checks>,
+    context: Context,
+    parameter_reads: usize,
+    found: Shapes,
+    work: usize,
+    depth: usize,
+}
+
+/// What names mean in the function that is being followed.
+#[derive(Default)]
+struct Scope<'a> {
+    variables: Vec<Variable<'a>>,
+    call: Option<usize>,
+    sees_outputs: bool,
+}
+
+struct Variable<'a> {
+    name: &'a str,
+    shape: ShapeId,
+    reads: usize,
+}
+
+/// On whose behalf code is being followed.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    node: Option<lockstep_engine::NodeId>,
+    property: Option<usize>,
+    is_switched: bool,
+}
+
+pub fn infer(
+    graph: &Graph,
+    statements: &[Statement],
+    written: &Written,
+    params: &[Param],
+    runs: &[Run],
+) -> (Shapes, Vec<Diagnostic>) {
+    let functions = statements.iter().filter_map(|statement| match &statement.kind {
+        Item::Function { name, parameters, body } => Some((&*name.name, (name.span, &parameters[..], body))),
+        _ => None,
+    });
+    let mut inference = Inference {
+        graph,
+        written,
+        functions: functions.collect(),
+        constants: HashMap::default(),
+        outputs: HashMap::default(),
+        scope: Scope::default(),
+        results: HashMap::default(),
+        checks: None,
+        context: Context::default(),
+        parameter_reads: 0,
+        found: Shapes::default(),
+        work: 0,
+        depth: 0,
+    };
+    inference.follow_constants(statements, params);
+    inference.follow_wires(runs);
+
+    inference.checks = Some(checks::Checks::default());
+    inference.results.clear();
+    inference.follow_constants(statements, params);
+    inference.check_wires();
+    inference.check_properties(statements);
+    if inference.has_given_up() {
+        return (Shapes { nodes: vec![ShapeId::ANY; graph.nodes.len()], ..Shapes::default() }, Vec::new());
+    }
+    let mistakes = inference.mistakes();
+    (inference.found, mistakes)
+}
+
+impl Inference<'_> {
+    fn has_given_up(&self) -> bool {
+        self.work + self.found.table.work > MAX_WORK
+    }
+}
