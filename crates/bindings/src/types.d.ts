@@ -96,4 +96,31 @@ export interface Summary {
   /** At most 200 of the `outcome_count`. */
   outcomes: { value: Printed; run: string; steps: string[] }[];
   outcome_count: number;
+  /** The text's warnings, and the claims that the search has refuted. */
+  mistakes: Remark[];
+  /** What the search never exercised, and what it saw dropped. */
+  gaps: Remark[];
+  counterexamples: {
+    /** Its position among the `properties`. */
+    property: number;
+    reason: { message: string; is_error: boolean; place: Place; details: string[] } | null;
+    stories: { number: number; step: string; events: string[] }[][];
+  }[];
+}
+
+/** `start` and `end` count bytes. */
+export interface Place {
+  line: number;
+  column: number;
+  start: number;
+  end: number;
+}
+
+export interface Remark {
+  topic: "text" | "not-commutative" | "arm" | "branch" | "hop" | "dropped" | "guard";
+  message: string;
+  place: Place;
+  property: number | null;
+  /** It lies under a condition that reads a parameter. */
+  is_switched: boolean;
 }

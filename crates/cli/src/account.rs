@@ -1,18 +1,23 @@
 //! What one run shows of the properties, for `run` and `replay`.
 
 use crate::output::{BAD, GOOD, UNSURE, paint, plain};
+use crate::report::reason_lines;
 use lockstep_engine::{Cell, Claim, World};
+use lockstep_lang::Document;
 use lockstep_value::Fault;
+use lockstep_view::explain::Reason;
 use std::collections::BTreeMap;
 
 /// Whether a state is settled is tried on a copy. Past this size that is done only at the end of the run.
 const MAX_TRIED_SIZE: usize = 1024;
+const MAX_REASONS: usize = 20;
 
 /// The first state in which a property was false.
 pub struct Breach {
     step: usize,
     /// Why its test could not be worked out there.
     pub error: Option<Box<Fault>>,
+    reason: Option<Reason>,
 }
 
 pub struct Account {
@@ -23,33 +28,33 @@ pub struct Account {
 }
 
 impl Account {
-    pub fn open(world: &mut World) -> Self {
+    pub fn open(document: &Document, world: &mut World) -> Self {
         let mut account =
             Self { breaches: BTreeMap::new(), watched: world.graph.judged_outputs(), has_ended_settled: false };
-        account.observe(world);
+        account.observe(document, world);
         account
     }
 
     /// Judges a state, and gives the properties that it is the first to break.
-    pub fn observe(&mut self, world: &mut World) -> Vec<usize> {
+    pub fn observe(&mut self, document: &Document, world: &mut World) -> Vec<usize> {
         let is_small = |world: &World| {
             world.processes.iter().all(|own| own.cells.iter().map(Cell::size).sum::<usize>() <= MAX_TRIED_SIZE)
         };
-        let mut broken = self.judge(world, Claim::Always);
+        let mut broken = self.judge(document, world, Claim::Always);
         if self.open_properties(world, Claim::Finally).next().is_some()
             && is_small(world)
             && world.is_settled(&self.watched)
         {
-            broken.extend(self.judge(world, Claim::Finally));
+            broken.extend(self.judge(document, world, Claim::Finally));
         }
         broken
     }
 
-    pub fn close(&mut self, world: &mut World) {
+    pub fn close(&mut self, document: &Document, world: &mut World) {
         self.has_ended_settled =
             self.open_properties(world, Claim::Finally).next().is_some() && world.is_settled(&self.watched);
         if self.has_ended_settled {
-            self.judge(world, Claim::Finally);
+            self.judge(document, world, Claim::Finally);
         }
     }
 
@@ -58,12 +63,16 @@ impl Account {
         all.filter(move |index| world.graph.properties[*index].claim == claim && !self.breaches.contains_key(index))
     }
 
-    fn judge(&mut self, world: &mut World, claim: Claim) -> Vec<usize> {
+    fn judge(&mut self, document: &Document, world: &mut World, claim: Claim) -> Vec<usize> {
         let mut broken: Vec<_> = self.open_properties(world, claim).collect();
         broken.retain(|property| {
             let truth = world.judge(*property);
             let is_broken = claim.is_decided_by(&truth);
-            self.breaches.extend(is_broken.then(|| (*property, Breach { step: world.steps, error: truth.err() })));
+            if is_broken {
+                let has_reason = truth.is_ok() && self.breaches.len() < MAX_REASONS;
+                let reason = has_reason.then(|| Reason::of(document, world, *property)).flatten();
+                self.breaches.insert(*property, Breach { step: world.steps, error: truth.err(), reason });
+            }
             is_broken
         });
         broken
@@ -78,7 +87,11 @@ impl Account {
     /// A line for each property that one run can judge.
     pub fn lines(&self, world: &World) -> Vec<String> {
         let line = |(index, property): (usize, &lockstep_engine::Property)| {
-            let (mark, finding) = match (property.claim, self.breaches.get(&index).map(|breach| breach.step)) {
+            let breach = self.breaches.get(&index);
+            let (mark, finding) = match (property.claim, breach.map(|breach| breach.step)) {
+                (_, Some(step)) if breach.is_some_and(|breach| breach.error.is_some()) => {
+                    (paint(BAD, "✗"), format!("its test has an error after step {step}"))
+                }
                 (Claim::Always, Some(step)) => (paint(BAD, "✗"), format!("false after step {step}")),
                 (Claim::Always, None) => (paint(GOOD, "✓"), "true in every state of this run".into()),
                 (Claim::Finally, Some(step)) => {
@@ -90,7 +103,9 @@ impl Account {
                 (Claim::Finally, None) => (paint(UNSURE, "?"), "not judged, as this run has not settled".into()),
                 _ => return None,
             };
-            Some(format!("{mark} {}: {finding}", plain(&property.name)))
+            let reason =
+                breach.iter().flat_map(|breach| &breach.reason).flat_map(reason_lines).map(|line| format!("\n{line}"));
+            Some(format!("{mark} {}: {finding}{}", plain(&property.name), reason.collect::<String>()))
         };
         world.graph.properties.iter().enumerate().filter_map(line).collect()
     }

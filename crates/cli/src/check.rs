@@ -2,18 +2,20 @@
 
 use crate::Common;
 use crate::load::{Source, missing};
-use crate::output::{self, BAD, BOLD, DIM, Done, Exit, GOOD, UNSURE, paint, plain};
+use crate::output::{self, Done, Exit};
 use crate::watchdog;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
 use lockstep_engine::Graph;
-use lockstep_explore::{Findings, Moves, Search, Simulation, Verdict};
+use lockstep_explore::{Findings, Moves, Search, Simulation, Termination, Verdict};
 use lockstep_lang::Diagnostic;
 use lockstep_value::plural;
+use lockstep_view::explain::Topic;
 use lockstep_view::summary::SearchReport;
-use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+
+const UNJUDGED: &str = "the mistake is in the property's test, and says nothing of the protocol";
 
 #[derive(clap::Args)]
 struct Scope {
@@ -31,7 +33,16 @@ pub fn seconds(text: &str) -> Result<f64, &'static str> {
 }
 
 #[derive(clap::Args)]
-pub struct Check {
+pub struct Judge {
+    #[command(flatten)]
+    check: Check,
+    /// Judge no property, but seek a state in which this is true. With none, the exit code is 1
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    find: Option<String>,
+}
+
+#[derive(clap::Args)]
+struct Check {
     #[command(flatten)]
     scope: Scope,
     /// Visit every reachable state, with no reductions
@@ -65,11 +76,22 @@ pub struct Simulate {
     steps: u32,
 }
 
-impl Check {
-    pub fn execute(&self, common: &Common) -> Done {
-        self.scope.explore(common, None, |graph| Ok(self.search(graph)))
-    }
+/// What a search is for.
+#[derive(Clone, Copy)]
+enum Aim<'a> {
+    Everything,
+    Sample(Simulation),
+    Find(&'a str),
+}
 
+impl Judge {
+    pub fn execute(&self, common: &Common) -> Done {
+        let aim = self.find.as_deref().map_or(Aim::Everything, Aim::Find);
+        self.check.scope.explore(common, aim, |graph| Ok(self.check.search(graph)))
+    }
+}
+
+impl Check {
     fn search(&self, graph: &Arc<Graph>) -> Search {
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
         Search::new(graph).reduce(!self.no_reduce).max_states(self.max_states.map(usize::from)).threads(threads)
@@ -78,7 +100,7 @@ impl Check {
 
 impl Outcomes {
     pub fn execute(&self, common: &Common) -> Done {
-        self.check.scope.explore(common, None, |graph| {
+        self.check.scope.explore(common, Aim::Everything, |graph| {
             let known = graph.outputs.iter().map(|output| &*output.name);
             let output = graph.find_output(&self.output);
             let output = output.ok_or_else(|| missing(&format!("output named `{}`", self.output), known))?;
@@ -90,15 +112,20 @@ impl Outcomes {
 impl Simulate {
     pub fn execute(&self, common: &Common) -> Done {
         let plan = Simulation { seed: self.seed, runs: self.runs, steps: self.steps as usize };
-        self.scope.explore(common, Some(plan), |graph| Ok(Search::new(graph)))
+        self.scope.explore(common, Aim::Sample(plan), |graph| Ok(Search::new(graph)))
     }
 }
 
 impl Scope {
-    fn explore(&self, common: &Common, plan: Option<Simulation>, ask: impl Fn(&Arc<Graph>) -> Done<Search>) -> Done {
-        let source = Source::open(&self.file)?;
-        let document = source.compile(&common.set)?;
+    fn explore(&self, common: &Common, aim: Aim, ask: impl Fn(&Arc<Graph>) -> Done<Search>) -> Done {
+        let mut source = Source::open(&self.file)?;
+        let mut document = source.compile(&common.set)?;
+        if let Aim::Find(expression) = aim {
+            document = Source::watch(&document, "--find", expression)?.document;
+            source = Source::of(&source.name, &document);
+        }
         let search = ask(&document.graph)?
+            .claims_commutative(document.commutative_nodes())
             .moves(self.moves)
             .max_seconds(self.max_seconds)
             .max_bytes(watchdog::max_bytes())
@@ -112,9 +139,9 @@ impl Scope {
             bar.tick();
             !watchdog::is_interrupted()
         };
-        let findings = match plan {
-            Some(plan) => search.simulate(plan, progress),
-            None => search.run(progress),
+        let findings = match aim {
+            Aim::Sample(plan) => search.simulate(plan, progress),
+            _ => search.run(progress),
         };
         bar.finish_and_clear();
         let findings = findings.map_err(|error| error.to_string())?;
@@ -122,12 +149,24 @@ impl Scope {
         let report = SearchReport::new(&document, &findings, usize::MAX);
         findings.failure.iter().for_each(|found| source.show(&Diagnostic::of_failure(&found.failure, &document.graph)));
         report.disagreement.iter().for_each(output::error_line);
-        report.warnings.iter().for_each(output::warning_line);
+        for (property, found) in document.graph.properties.iter().zip(&findings.conclusions) {
+            found
+                .error
+                .iter()
+                .for_each(|fault| source.show(&Diagnostic::of_fault(fault, property.span).help(UNJUDGED)));
+        }
+        let refuted: Vec<_> = report.mistakes.iter().filter(|mistake| mistake.topic == Topic::NotCommutative).collect();
+        refuted.iter().for_each(|claim| source.show(&Diagnostic::warning(claim.place.span(), &claim.message)));
+        // Whoever seeks one state expects the search to end there.
+        if !matches!((aim, report.ending), (Aim::Find(_), Termination::AllDecided)) {
+            report.warnings.iter().for_each(output::warning_line);
+        }
         if report.ending.is_cut_short() {
             warn_of_limit(&report);
         }
-        if common.json { output::json(&report) } else { print(&report, findings.lists_outcomes) }?;
+        if common.json { output::json(&report) } else { crate::report::print(&report, findings.lists_outcomes) }?;
         Ok(match report.verdict {
+            _ if common.deny_warnings && !refuted.is_empty() => Exit::Bad,
             Verdict::Holds => Exit::Held,
             Verdict::Fails => Exit::Failed,
             Verdict::Inconclusive => Exit::Inconclusive,
@@ -144,28 +183,4 @@ fn warn_of_limit(report: &SearchReport) {
         warning += &format!("\n  {}: {}", part.what, plural(part.values, "distinct value"));
     }
     output::warning_line(warning);
-}
-
-fn print(report: &SearchReport, lists_outcomes: bool) -> io::Result<()> {
-    let mut out = output::stdout();
-    for property in &report.properties {
-        let verdict = match property.verdict {
-            Verdict::Holds => paint(GOOD, "✓ holds"),
-            Verdict::Fails => paint(BAD, "✗ fails"),
-            Verdict::Inconclusive => paint(UNSURE, "? inconclusive"),
-        };
-        writeln!(out, "{verdict}  {}: {}", paint(BOLD, &property.name), plain(&property.explanation))?;
-        property.run.iter().try_for_each(|run| writeln!(out, "\n{}\n", plain(run)))?;
-    }
-    report
-        .outcomes
-        .iter()
-        .try_for_each(|outcome| writeln!(out, "{}\n{}\n", paint(BOLD, &outcome.value), paint(DIM, &outcome.run)))?;
-    report.failure.iter().try_for_each(|failure| {
-        writeln!(out, "{}  {}\n\n{}\n", paint(BAD, "✗ a step fails"), plain(&failure.message), plain(&failure.run))
-    })?;
-    let count = if lists_outcomes { format!("{}; ", plural(report.outcomes.len(), "outcome")) } else { String::new() };
-    writeln!(out, "{count}{}", report.coverage())?;
-    writeln!(out, "{}", paint(DIM, format_args!("assuming {}", report.assumes.join("; "))))?;
-    out.flush()
 }

@@ -1,12 +1,20 @@
 //! From a path or a link to a document, and from diagnostics to the terminal.
 
-use crate::output::{Done, Exit, Problem, Stop, plain, remark};
+use crate::output::{Done, Exit, Problem, Stop, error_line, plain, remark, warning_line};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use lockstep_engine::{Name, StepError, Value};
 use lockstep_lang::source::{self, MAX_TEXT_BYTES};
-use lockstep_lang::{Diagnostic, Document, Link, Run, check_settings, compile, line_and_column, read_value};
+use lockstep_lang::{Diagnostic, Document, Link, Run, Watch, check_settings, compile, line_and_column, read_value};
+use lockstep_value::plural;
 use std::io::Read;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static DENIES_WARNINGS: AtomicBool = AtomicBool::new(false);
+
+pub fn deny_warnings(is_denied: bool) {
+    DENIES_WARNINGS.store(is_denied, Relaxed);
+}
 
 pub fn setting(text: &str) -> Result<(Name, Value), String> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
@@ -47,6 +55,11 @@ impl Source {
         Ok(Self { name: name.into(), text, run: None, has_step: false })
     }
 
+    /// Of a text that came from elsewhere, such as a recording.
+    pub fn of(name: &str, document: &Document) -> Self {
+        Self { name: name.into(), text: document.text.clone(), run: None, has_step: false }
+    }
+
     /// Compiles without printing warnings.
     fn compile_quietly(&self, settings: &[(Name, Value)]) -> Done<Document> {
         let document = compile(&self.text, settings).map_err(|found| self.refuse(Exit::Bad, &found))?;
@@ -64,8 +77,29 @@ impl Source {
             return Ok(self.compile_for_run(None, settings)?.0);
         }
         self.check(settings)?;
-        self.compile_quietly(settings)
-            .inspect(|document| document.warnings.iter().for_each(|warning| self.show(warning)))
+        let document = self.compile_quietly(settings)?;
+        self.warn(&document.warnings).map(|()| document)
+    }
+
+    /// Shows warnings, which end the command if they are denied.
+    pub fn warn(&self, warnings: &[Diagnostic]) -> Done<()> {
+        warnings.iter().for_each(|warning| self.show(warning));
+        if warnings.is_empty() || !DENIES_WARNINGS.load(Relaxed) {
+            return Ok(());
+        }
+        error_line(format_args!("`--deny-warnings` refuses {}", plural(warnings.len(), "warning")));
+        Err(Stop::Shown(Exit::Bad, warnings.iter().map(|warning| self.problem(warning)).collect()))
+    }
+
+    /// An expression from the command line, where it came after `flag`.
+    pub fn watch(document: &Document, flag: &str, expression: &str) -> Done<Watch> {
+        let about = |why: &str| format!("in `{flag} {expression}`: {why}");
+        let watch = Watch::new(document, expression).map_err(|why| about(&why))?;
+        if let Some(first) = watch.warnings.first().filter(|_| DENIES_WARNINGS.load(Relaxed)) {
+            return Err(about(first).into());
+        }
+        watch.warnings.iter().for_each(|why| warning_line(about(why)));
+        Ok(watch)
     }
 
     fn check(&self, settings: &[(Name, Value)]) -> Done<()> {
@@ -73,8 +107,7 @@ impl Source {
         if misfits.iter().any(|misfit| misfit.is_error) {
             return Err(self.refuse(Exit::Bad, &misfits));
         }
-        misfits.iter().for_each(|warning| self.show(warning));
-        Ok(())
+        self.warn(&misfits)
     }
 
     /// The document with a run's parameters, and that run: the one named, the link's, or the first.
@@ -90,7 +123,7 @@ impl Source {
             };
         let own = first.runs.get(index).map_or(&[][..], |run| &run.settings);
         let mut document = if own.is_empty() { first } else { self.compile_quietly(&[own, settings].concat())? };
-        document.warnings.iter().for_each(|warning| self.show(warning));
+        self.warn(&document.warnings)?;
         let run = document.runs.get_mut(index).map(|run| Run { steps: std::mem::take(&mut run.steps), ..run.clone() });
         Ok((document, run))
     }
@@ -117,17 +150,18 @@ impl Source {
     /// Shows diagnostics, and ends the command with the errors among them.
     fn refuse(&self, exit: Exit, diagnostics: &[Diagnostic]) -> Stop {
         diagnostics.iter().for_each(|diagnostic| self.show(diagnostic));
-        let problem = |error: &Diagnostic| {
-            let (line, column) = line_and_column(&self.text, error.span.start as usize);
-            Problem {
-                message: error.message.clone(),
-                file: Some(self.name.clone()),
-                line: Some(line),
-                column: Some(column),
-                help: error.help.clone(),
-            }
-        };
-        Stop::Shown(exit, diagnostics.iter().filter(|found| found.is_error).map(problem).collect())
+        Stop::Shown(exit, diagnostics.iter().filter(|found| found.is_error).map(|error| self.problem(error)).collect())
+    }
+
+    fn problem(&self, found: &Diagnostic) -> Problem {
+        let (line, column) = line_and_column(&self.text, found.span.start as usize);
+        Problem {
+            message: found.message.clone(),
+            file: Some(self.name.clone()),
+            line: Some(line),
+            column: Some(column),
+            help: found.help.clone(),
+        }
     }
 
     /// Shows why a run's step, counted from 0, was refused.

@@ -5,9 +5,11 @@ mod check;
 mod deploy;
 mod histories;
 mod load;
+mod lsp;
 mod output;
 mod profile;
 mod replay;
+mod report;
 mod run;
 mod share;
 mod transcript;
@@ -41,6 +43,9 @@ struct Common {
     /// Print the result, or the error, as JSON
     #[arg(long, global = true)]
     json: bool,
+    /// Exit with 2 if the text draws a warning, or a search refutes one of its claims
+    #[arg(long, global = true)]
+    deny_warnings: bool,
     /// Stop when this much memory is in use
     #[arg(long, global = true, value_name = "MIB", default_value_t = Search::DEFAULT_MAX_BYTES >> 20)]
     max_memory: usize,
@@ -51,7 +56,7 @@ enum Command {
     /// Play a saved run on the processes and on the lock-step machine, and compare them
     Run(run::Args),
     /// Search every interleaving, and judge every property
-    Check(check::Check),
+    Check(check::Judge),
     /// List each history that an output can settle with
     Outcomes(check::Outcomes),
     /// Play seeded random runs, for graphs too big to search
@@ -70,6 +75,12 @@ enum Command {
     Unlink { link: String },
     /// List the examples, or print one
     Examples { name: Option<String> },
+    /// Serve an editor over standard input and output, by the Language Server Protocol
+    Lsp {
+        /// Changes nothing. Some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
@@ -78,6 +89,7 @@ enum Command {
 
 fn dispatch(Cli { command, common }: Cli) -> Done {
     output::give_errors_as_json(common.json);
+    load::deny_warnings(common.deny_warnings);
     watchdog::limit_memory(common.max_memory.saturating_mul(1 << 20));
     match command {
         Command::Run(args) => args.execute(&common),
@@ -91,6 +103,7 @@ fn dispatch(Cli { command, common }: Cli) -> Done {
         Command::Link(args) => args.execute(&common),
         Command::Unlink { link } => share::unlink(&link, &common),
         Command::Examples { name } => share::examples(name.as_deref(), &common),
+        Command::Lsp { .. } => lsp::serve(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "lockstep", &mut script);

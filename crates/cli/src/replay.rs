@@ -2,7 +2,7 @@
 
 use crate::Common;
 use crate::account::Account;
-use crate::load::read;
+use crate::load::{Source, read};
 use crate::output::{self, Done, Exit, GOOD, paint};
 use crate::share::{LOCAL_PAGE, checked_url, link_with_run};
 use crate::transcript::Outputs;
@@ -45,10 +45,11 @@ impl Args {
         }
         let mut replay =
             Replay::open(&read(&self.recording, MAX_BYTES)?).map_err(|why| format!("{}: {why}", self.recording))?;
+        Source::of(&self.recording, &replay.document).warn(&replay.document.warnings)?;
         watchdog::catch_signals()?;
-        let (mut account, mut halt) = (Account::open(&mut replay.world), None);
+        let (mut account, mut halt) = (Account::open(&replay.document, &mut replay.world), None);
         while halt.is_none() && replay.advance() {
-            account.observe(&mut replay.world);
+            account.observe(&replay.document, &mut replay.world);
             halt = watchdog::reason_to_stop();
         }
         let has_state = replay.has_state();
@@ -57,7 +58,7 @@ impl Args {
         let is_empty = steps.is_empty() && !document.graph.members.is_empty();
         let failure = failure.or_else(|| (is_empty && cut.is_none()).then(|| "no member took a step".into()));
         if has_state {
-            account.close(&mut world);
+            account.close(&document, &mut world);
         }
 
         let count = plural(steps.len(), "step");

@@ -22,6 +22,9 @@ pub struct Args {
     /// How many steps to check against the denotation, which is quadratic around a loop
     #[arg(long, value_name = "N", default_value_t = WholeRun::DEFAULT_STEPS)]
     denote_steps: usize,
+    /// Print this expression's value after each step. It reads outputs, as a property does. May be repeated
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    watch: Vec<String>,
 }
 
 impl Args {
@@ -32,8 +35,10 @@ impl Args {
         let world = if self.no_compare { World::processes_only(graph) } else { World::new(graph) };
         let mut world = world.map_err(|failure| failure.fault.message)?;
         watchdog::catch_signals()?;
-        let (mut account, mut whole) = (Account::open(&mut world), WholeRun::new(graph));
-        let mut transcript = Transcript::begin(&document, run.as_ref(), common.json)?;
+        let (mut account, mut whole) = (Account::open(&document, &mut world), WholeRun::new(graph));
+        let watches = self.watch.iter().map(|expression| Source::watch(&document, "--watch", expression));
+        let mut transcript =
+            Transcript::begin(&document, run.as_ref(), common.json, watches.collect::<Done<_>>()?, &mut world)?;
         let to_denote = if self.no_compare { 0 } else { self.denote_steps };
         let (mut disagreement, mut halt) = (None, None);
         for (index, saved) in steps.iter().enumerate() {
@@ -54,11 +59,11 @@ impl Args {
                 whole.record(&world);
             }
             warn_of_dropped_items(&world);
-            let newly_broken = account.observe(&mut world);
-            transcript.step(&world, saved, &newly_broken)?;
+            let newly_broken = account.observe(&document, &mut world);
+            transcript.step(&mut world, saved, &newly_broken)?;
         }
         transcript.flush()?;
-        account.close(&mut world);
+        account.close(&document, &mut world);
         world.compare_in_full();
         let denoted = whole.check_while(graph, &|| watchdog::reason_to_stop().is_none());
         let differs = denoted.mismatch.map(|(step, mismatch)| format!("step {step}: {}", mismatch.describe(graph)));

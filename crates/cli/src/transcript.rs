@@ -3,7 +3,7 @@
 use crate::account::Account;
 use crate::output::{self, BAD, BOLD, DIM, GOOD, Problem, paint, plain};
 use lockstep_engine::{Claim, Step, World};
-use lockstep_lang::{Document, Run, SavedStep};
+use lockstep_lang::{Document, Run, SavedStep, Watch};
 use lockstep_value::plural;
 use serde::Serialize;
 use std::io::{self, Write};
@@ -19,6 +19,35 @@ pub struct Close {
 pub struct Transcript {
     out: Box<dyn Write>,
     is_json: bool,
+    watches: Vec<Watch>,
+}
+
+/// It has a value or an error.
+#[derive(Serialize)]
+struct Watched<'a> {
+    expression: &'a str,
+    value: Option<lockstep_value::Value>,
+    error: Option<String>,
+}
+
+fn watched<'a>(watches: &'a [Watch], world: &mut World) -> Vec<Watched<'a>> {
+    let read = |watch: &'a Watch| {
+        let value = watch.value(world);
+        Watched {
+            expression: &watch.expression,
+            error: value.as_ref().err().map(|fault| fault.message.clone()),
+            value: value.ok(),
+        }
+    };
+    watches.iter().map(read).collect()
+}
+
+fn print_watched(out: &mut impl Write, all: &[Watched]) -> io::Result<()> {
+    all.iter().try_for_each(|Watched { expression, value, error }| {
+        let error = || format!("cannot be worked out: {}", error.as_deref().unwrap_or_default());
+        let words = value.as_ref().map_or_else(error, |value| format!("= {}", value.brief(1000)));
+        writeln!(out, "        {} {}", paint(DIM, "watch"), plain(format_args!("{expression} {words}")))
+    })
 }
 
 #[derive(Serialize)]
@@ -58,10 +87,19 @@ impl Serialize for Outputs {
 }
 
 impl Transcript {
-    pub fn begin(document: &Document, run: Option<&Run>, is_json: bool) -> io::Result<Self> {
+    pub fn begin(
+        document: &Document,
+        run: Option<&Run>,
+        is_json: bool,
+        watches: Vec<Watch>,
+        world: &mut World,
+    ) -> io::Result<Self> {
         let mut out: Box<dyn Write> = if is_json { Box::new(output::raw_stdout()) } else { Box::new(output::stdout()) };
-        if is_json {
+        let at_start = watched(&watches, world);
+        if is_json && at_start.is_empty() {
             out.write_all(b"{\"steps\":[")?;
+        } else if is_json {
+            write!(out, "{{\"watched_at_start\":{},\"steps\":[", serde_json::to_string(&at_start)?)?;
         } else {
             let title = document.title.as_ref().map_or(String::new(), |title| paint(BOLD, title) + ": ");
             writeln!(
@@ -69,17 +107,19 @@ impl Transcript {
                 "{title}{}\n",
                 run.map_or("no saved run".into(), |run| plain(format!("run \"{}\"", run.name)))
             )?;
+            print_watched(&mut out, &at_start)?;
         }
-        Ok(Self { out, is_json })
+        Ok(Self { out, is_json, watches })
     }
 
     /// The step that the world has just taken.
-    pub fn step(&mut self, world: &World, saved: &SavedStep, newly_broken: &[usize]) -> io::Result<()> {
-        let (graph, out) = (&world.graph, &mut self.out);
+    pub fn step(&mut self, world: &mut World, saved: &SavedStep, newly_broken: &[usize]) -> io::Result<()> {
+        let (watched, graph, out) = (watched(&self.watches, world), &world.graph, &mut self.out);
         if output::has_lost_reader() {
             return Ok(());
         } else if !self.is_json {
-            return print_step(out, world, &saved.step, saved.note.as_deref(), newly_broken);
+            print_step(out, world, &saved.step, saved.note.as_deref(), newly_broken)?;
+            return print_watched(out, &watched);
         }
         let emitted = world.emitted().map(|(output, member, value)| Emitted {
             output: &graph.outputs[output].name,
@@ -89,6 +129,9 @@ impl Transcript {
         out.write_all(if world.steps > 1 { b",{\"step\":" } else { b"{\"step\":" })?;
         serde_json::to_writer(&mut *out, &saved.step.to_string())?;
         field(out, "emitted", &emitted.collect::<Vec<_>>())?;
+        if !watched.is_empty() {
+            field(out, "watched", &watched)?;
+        }
         out.write_all(b"}")
     }
 

@@ -22,7 +22,7 @@ pub mod tuning;
 #[cfg(not(feature = "_testing"))]
 mod tuning;
 
-pub use model::Moves;
+pub use model::{BrokenClaim, Coverage, Moves};
 pub use questions::{Conclusion, Findings, Outcome, StepFailure, Termination, Variety, Verdict};
 #[allow(deprecated)]
 pub use released::{Answer, Ending, Options, Report, search, simulate};

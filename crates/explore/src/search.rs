@@ -3,7 +3,7 @@
 use crate::strategy::{self, Investigation};
 use crate::tuning::Tuning;
 use crate::{Findings, Moves, Simulation};
-use lockstep_engine::{Graph, Step, StepError, World};
+use lockstep_engine::{Graph, NodeId, Step, StepError, World};
 use std::fmt;
 use std::sync::Arc;
 
@@ -23,6 +23,7 @@ pub struct Search {
     pub(crate) columns: usize,
     pub(crate) outcomes_of: Option<usize>,
     pub(crate) start: Vec<Step>,
+    pub(crate) commutative: Vec<NodeId>,
     pub(crate) tuning: Tuning,
 }
 
@@ -58,6 +59,7 @@ impl Search {
             columns: 1,
             outcomes_of: None,
             start: Vec::new(),
+            commutative: Vec::new(),
             tuning: Tuning::default(),
         }
     }
@@ -101,6 +103,11 @@ impl Search {
     /// The search starts after these steps, and so does every run that it reports.
     pub fn after(self, start: Vec<Step>) -> Self {
         Self { start, ..self }
+    }
+
+    /// These folds claim that the order of their items does not matter. That is tried on the values that occur.
+    pub fn claims_commutative(self, commutative: Vec<NodeId>) -> Self {
+        Self { commutative, ..self }
     }
 
     #[cfg(feature = "_testing")]

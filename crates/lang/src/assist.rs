@@ -99,7 +99,9 @@ impl Document {
         if is_in_run(&tokens) {
             return self.step_completions(&tokens, starts_line);
         } else if last.text == "." {
-            return match self.receiver_kind(text, &tokens, end) {
+            let without_dot = format!("{}{}", &text[..last.span.start as usize], without_call(&text[end..]));
+            let (repaired, receiver) = (compile(&without_dot, &self.settings()).ok(), tokens.iter().nth_back(1));
+            return match receiver.and_then(|receiver| self.receiver_kind(repaired.as_ref(), receiver)) {
                 Some(kind) => {
                     let graphs = library::entries().map(|entry| Completion {
                         info: entry.help.into(),
@@ -112,7 +114,7 @@ impl Document {
                         .chain(graphs.filter(|_| !kind.is_standing()))
                         .collect()
                 }
-                None => crate::compile::method_names().map(|name| plain(name, "method")).collect(),
+                None => members(repaired.as_ref().zip(receiver)),
             };
         }
         let keywords = KEYWORDS.iter().filter(|_| starts_line).map(|keyword| plain(keyword, "statement"));
@@ -123,7 +125,12 @@ impl Document {
         let only_locations = last.text == "at"
             || matches!(&tokens[..], [.., name, open] if open.text == "(" && Operator::named(name.text).any(wants_location));
         let variables = variables::in_scope(&tokens).into_iter().map(|name| plain(name, "variable"));
-        variables
+        let may_be_tag = ["==", "!=", "{", ",", "(", "|", "}"].contains(&last.text)
+            && !text[start..end].starts_with(char::is_lowercase);
+        let tags = may_be_tag.then(|| self.fitting_tags(text, start, end)).flatten();
+        tags.into_iter()
+            .flatten()
+            .chain(variables)
             .chain(self.declared())
             .chain(sources)
             .chain(keywords)
@@ -148,9 +155,20 @@ impl Document {
         })
     }
 
-    /// Compiles the text without the dot and the word, to see what stands before them.
-    fn receiver_kind(&self, text: &str, tokens: &[Lexeme], end: usize) -> Option<Kind> {
-        let [.., receiver, dot] = tokens else { return None };
+    /// Compiles the text with a stand-in for the word, to see what that is matched against or compared with.
+    fn fitting_tags(&self, text: &str, start: usize, end: usize) -> Option<Vec<Completion>> {
+        let rest = text[end..].trim_start_matches(unicode_ident::is_xid_continue);
+        let with = |stand_in: &str| compile(&format!("{}{stand_in}{rest}", &text[..start]), &self.settings()).ok();
+        let shapes = ["Hole", "Hole => 0,"].into_iter().find_map(with)?.shapes;
+        let tag = |(name, arity): (String, usize)| match arity {
+            0 => plain(&name, "tag"),
+            _ => Completion { apply: format!("{name}({})", vec!["_"; arity].join(", ")), ..plain(&name, "tag") },
+        };
+        Some(shapes.table.tags(*shapes.expected.get(&(start as u32))?).into_iter().map(tag).collect())
+    }
+
+    /// `repaired` is of the text without the dot and the word, and shows what stands before them.
+    fn receiver_kind(&self, repaired: Option<&Self>, receiver: &Lexeme) -> Option<Kind> {
         let by_name = |document: &Document| {
             document
                 .wires
@@ -158,10 +176,7 @@ impl Document {
                 .find(|named| &*named.0 == receiver.text)
                 .map(|named| document.graph.nodes[named.2].kind)
         };
-        let rest = without_call(&text[end..]);
-        let Ok(repaired) = compile(&format!("{}{rest}", &text[..dot.span.start as usize]), &self.settings()) else {
-            return by_name(self);
-        };
+        let Some(repaired) = repaired else { return by_name(self) };
         let ends_here = |span: Span| span.end == receiver.span.end;
         let of_call =
             repaired.calls.iter().find(|call| ends_here(call.site.span)).and_then(|call| call.results.first().copied());
@@ -214,6 +229,21 @@ impl Document {
             _ => ["tick", "stutter"].map(|pace| plain(pace, "pace")).into(),
         }
     }
+}
+
+/// The fields and methods of the value that ends with a token, or every method if its shape is not known.
+fn members(receiver: Option<(&Document, &Lexeme)>) -> Vec<Completion> {
+    let known =
+        receiver.and_then(|(Document { shapes, .. }, last)| Some((&shapes.table, *shapes.ending.get(&last.span.end)?)));
+    let fields = known.into_iter().flat_map(|(table, shape)| {
+        table
+            .fields(shape)
+            .into_iter()
+            .map(|(name, part)| Completion { info: table.describe(part), ..plain(&name, "field") })
+    });
+    let methods = crate::compile::method_names()
+        .filter(|name| known.is_none_or(|(table, shape)| table.may_have_method(shape, name)));
+    fields.chain(methods.map(|name| plain(name, "method"))).collect()
 }
 
 /// What follows the rest of a word, and its arguments if it has them.

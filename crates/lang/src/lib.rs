@@ -26,6 +26,7 @@ mod diagnostic;
 mod document;
 pub mod edit;
 pub mod gallery;
+mod insight;
 pub mod library;
 pub mod link;
 pub mod operators;
@@ -35,14 +36,18 @@ mod shapes;
 pub mod source;
 mod token;
 mod variables;
+mod watch;
 
 pub use assist::Completion;
 pub use compile::{MAX_COPIES, MAX_MEMBERS, MAX_NODES, compile, read_step, read_value};
 pub use diagnostic::{Diagnostic, line_and_column};
 pub use document::{Call, Challenge, Document, Origin, Param, Run, SavedStep, Settings, Site, write_run};
+pub use insight::Description;
 pub use link::Link;
 pub use operators::{OPERATORS, Operator};
 pub use settings::check_settings;
+pub use shapes::{Branch, BranchSort};
+pub use watch::Watch;
 
 /// More errors than this are seldom news, and finding a suggestion for each takes time.
 const MAX_ERRORS: usize = 25;

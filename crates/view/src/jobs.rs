@@ -159,6 +159,7 @@ impl Question {
             .max_seconds(self.max_seconds)
             .max_states(self.max_states)
             .max_bytes(MAX_BYTES)
+            .claims_commutative(document.commutative_nodes())
             .outcomes_of(self.outcomes_of.as_ref().map(find).transpose()?)
             .after(start);
         let search = meter.into_iter().fold(search, Search::memory_meter);

@@ -2,6 +2,7 @@
 
 mod branches;
 pub mod cards;
+pub mod explain;
 pub mod jobs;
 #[doc(hidden)]
 pub mod page;

@@ -1,5 +1,6 @@
 //! A search's report as text and numbers: what `--json` prints, and what the worker posts.
 
+use crate::explain::{self, Counterexample, Remark};
 use lockstep_engine::{Claim, Span, Step};
 use lockstep_explore::{Conclusion, Findings, Moves, Termination, Variety, Verdict};
 use lockstep_lang::{Document, line_and_column};
@@ -37,6 +38,12 @@ pub struct SearchReport {
     pub outcomes: Vec<Outcome>,
     /// Listed or not.
     pub outcome_count: usize,
+    /// The text's warnings, and the claims that the search has refuted.
+    pub mistakes: Vec<Remark>,
+    /// What the search never exercised, and what it saw dropped.
+    pub gaps: Vec<Remark>,
+    /// Only once the search has ended.
+    pub counterexamples: Vec<Counterexample>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -132,7 +139,25 @@ impl SearchReport {
             properties: judged.map(|(asked, found)| property(document, findings, &asked.name, found)).collect(),
             outcomes: outcomes.collect(),
             outcome_count: findings.outcomes.len(),
+            mistakes: explain::mistakes(document, findings),
+            gaps: explain::gaps(document, findings),
+            counterexamples: match findings.termination {
+                Termination::Running => Vec::new(),
+                _ => Counterexample::all(document, findings),
+            },
         }
+    }
+
+    pub fn counterexample(&self, property: usize) -> Option<&Counterexample> {
+        self.counterexamples.iter().find(|found| found.property == property)
+    }
+
+    /// The gaps that are worth a line, each with the words to put before it.
+    pub fn caveats(&self) -> impl Iterator<Item = (&'static str, &Remark)> {
+        self.gaps.iter().filter(|gap| !gap.is_switched).map(|gap| {
+            let verdict = gap.property.map_or(self.verdict, |property| self.properties[property].verdict);
+            (if verdict == Verdict::Holds { "Holds, but" } else { "Note that" }, gap)
+        })
     }
 
     /// How much was covered, and why it ended.

@@ -1,6 +1,7 @@
 //! Members' own states, interned, and their steps, each computed once and looked up ever after.
 
 use super::action::{budgets_left, offers, scripts_left};
+use super::deeds::{Deeds, Log};
 use super::ids::{CellId, Interner, ValueId};
 use super::mailbox::Taken;
 use super::{Action, ChannelId, Id, Letter, LocalId, Mailbox, Offer, Source, ViewId};
@@ -34,8 +35,11 @@ pub struct Effect {
     pub local: LocalId,
     /// Each letter with its receiver, by receiver and channel, and then in the order of sending.
     pub sends: Box<[(usize, Letter)]>,
+    /// Whether an item had an address that is no member.
+    pub has_dropped: bool,
 }
 
+type StepKey = (LocalId, Action, Taken);
 pub type Stepped = Result<Arc<Effect>, Arc<Failure>>;
 
 /// What some tables have cost so far.
@@ -58,7 +62,10 @@ pub struct Locals {
     values: Interner<ValueId, Value>,
     pub(super) views: Interner<ViewId, View>,
     pub(super) locals: Interner<LocalId, Local>,
-    steps: Map<(LocalId, Action, Taken), Stepped>,
+    steps: Map<StepKey, Stepped>,
+    log: Option<Log>,
+    /// Of the steps that have only been supposed. They count once a run takes them.
+    supposed: Map<StepKey, Deeds>,
     forgetful: Map<LocalId, LocalId>,
     workspace: Workspace,
     pub usage: Usage,
@@ -84,10 +91,17 @@ impl Locals {
             views: Interner::default(),
             locals: Interner::default(),
             steps: Map::default(),
+            log: None,
+            supposed: Map::default(),
             forgetful: Map::default(),
             workspace: Workspace::default(),
             usage: Usage::default(),
         }
+    }
+
+    pub fn writing_to(mut self, log: &Log) -> Self {
+        self.workspace.eval.keep_trail();
+        Self { log: Some(log.clone()), ..self }
     }
 
     pub fn local(&self, id: LocalId) -> &Local {
@@ -127,6 +141,12 @@ impl Locals {
             clock: if graph.program_of(member).reads_clock { world.director.schedule.clock(member) } else { 0 },
             view: self.view_id(view),
         };
+        if let Some(log) = &self.log {
+            // The code that gave the singletons their present values has run too.
+            let cells = &mut world.processes[member].cells.clone();
+            let _ = graph.program_of(member).run(&graph, member, cells, &Given::default(), &mut self.workspace, None);
+            log.note_code(self.workspace.eval.take_trail());
+        }
         let mut mailbox = Mailbox::default();
         for (channel, queue) in world.processes[member].inbox.iter().enumerate() {
             for message in &queue.pending {
@@ -178,21 +198,45 @@ impl Locals {
     /// What an enabled action does with the messages that it has taken.
     pub fn step(&mut self, local: LocalId, action: &Action, taken: Taken) -> Stepped {
         let key = (local, action.clone(), taken);
-        if let Some(known) = self.steps.get(&key) {
-            return known.clone();
+        let (effect, deeds) = self.look_up(&key);
+        if let Some((log, deeds)) = self.log.as_ref().zip(deeds.or_else(|| self.supposed.remove(&key))) {
+            log.note(deeds);
         }
-        let effect = self.compute(local, action, &key.2).map(Arc::new).map_err(Arc::new);
+        effect
+    }
+
+    /// The same, of a step that perhaps no run takes.
+    pub fn suppose(&mut self, local: LocalId, action: &Action, taken: Taken) -> Stepped {
+        let key = (local, action.clone(), taken);
+        let (effect, deeds) = self.look_up(&key);
+        if let Some((log, deeds)) = self.log.as_ref().zip(deeds) {
+            // An ignored message may be left out of the search, and the code that ignores it must not seem dead.
+            if effect.as_ref().is_ok_and(|effect| effect.is_none_from(local)) {
+                log.note_code(deeds.code.clone());
+            }
+            self.supposed.insert(key, deeds);
+        }
+        effect
+    }
+
+    /// It has deeds only the first time.
+    fn look_up(&mut self, key: &StepKey) -> (Stepped, Option<Deeds>) {
+        if let Some(known) = self.steps.get(key) {
+            return (known.clone(), None);
+        }
+        let (local, mut deeds) = (key.0, None);
+        let effect = self.compute(key, &mut deeds).map(Arc::new).map_err(Arc::new);
         let (budget, sent) =
             (&self.workspace.eval.budget, effect.as_ref().map_or(0, |after| size_of_val(&*after.sends)));
         self.usage.operations += 1 + budget.operations_spent() + budget.bytes_spent() / 256;
         self.usage.operations += self.local(local).cells.len();
-        self.usage.estimated_bytes += 3 * size_of_val(&key) + ENTRY_BYTES + size_of_val(&key.2[..]) + sent;
-        self.steps.insert(key, effect.clone());
-        effect
+        self.usage.estimated_bytes += 3 * size_of_val(key) + ENTRY_BYTES + size_of_val(&key.2[..]) + sent;
+        self.steps.insert(key.clone(), effect.clone());
+        (effect, deeds)
     }
 
-    fn compute(&mut self, local: LocalId, action: &Action, taken: &[ValueId]) -> Result<Effect, Failure> {
-        let (graph, mut local) = (self.graph.clone(), self.local(local).clone());
+    fn compute(&mut self, (local, action, taken): &StepKey, deeds: &mut Option<Deeds>) -> Result<Effect, Failure> {
+        let (graph, mut local) = (self.graph.clone(), self.local(*local).clone());
         let (program, me) = (graph.program_of(local.member), graph.members[local.member].index);
         let (mut delivered, mut feeds, mut pulses) = (Vec::new(), Vec::new(), Vec::new());
         for (source, count) in action.uses() {
@@ -217,7 +261,10 @@ impl Locals {
         let outside = Outside { pace: action.pace, feeds: &feeds, pulses: &pulses, clock: local.clock };
         let given = Given { outside, delivered: &delivered, is_quiet: false };
         let mut cells: Vec<_> = local.cells.iter().map(|id| self.cells[*id].clone()).collect();
-        program.run(&graph, local.member, &mut cells, &given, &mut self.workspace, None)?;
+        let ran = program.run(&graph, local.member, &mut cells, &given, &mut self.workspace, None);
+        let state_of = |node| self.cells[local.cells[graph.position(node)]].state.clone();
+        *deeds = self.log.as_ref().map(|log| log.deeds(local.member, &mut self.workspace, state_of));
+        ran?;
 
         for (id, cell) in local.cells.iter_mut().zip(cells) {
             if cell != self.cells[*id] {
@@ -233,7 +280,7 @@ impl Locals {
             })
             .collect();
         sends.sort_by_key(|(receiver, letter)| (*receiver, letter.channel));
-        Ok(Effect { local: self.local_id(local), sends })
+        Ok(Effect { local: self.local_id(local), sends, has_dropped: !self.workspace.dropped.is_empty() })
     }
 
     /// Adds what the workspace's wires carried to a member's histories.

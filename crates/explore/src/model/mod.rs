@@ -5,7 +5,9 @@
 //! in tables, for millions of states.
 
 mod action;
+mod claims;
 mod columns;
+mod deeds;
 mod ids;
 mod locals;
 mod mailbox;
@@ -14,7 +16,9 @@ mod state;
 mod variety;
 
 pub use action::{Action, Granularity, Moves, Offer, Source, offers_in_world};
+pub use claims::BrokenClaim;
 pub use columns::{Columns, MAX_COLUMNS};
+pub use deeds::{Coverage, Log};
 pub use ids::{ChannelId, FragmentId, Id, LocalId, ViewId};
 pub use locals::{Locals, Usage};
 pub use mailbox::{Letter, Mailbox};

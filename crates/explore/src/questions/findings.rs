@@ -1,6 +1,6 @@
 //! What a search answers.
 
-use crate::Moves;
+use crate::{Coverage, Moves};
 use lockstep_engine::{Claim, Failure, Step, Value};
 use lockstep_value::Fault;
 use serde::{Deserialize, Serialize};
@@ -99,6 +99,8 @@ pub struct Findings {
     pub has_unreplayed_run: bool,
     /// If a limit ended the search: what varied most.
     pub variety: Vec<Variety>,
+    /// Whole only once the search has ended.
+    pub coverage: Coverage,
 }
 
 impl Termination {

@@ -3,7 +3,7 @@
 use super::{Conclusion, Findings, Outcome, Termination, Verdict};
 use crate::{Search, Table};
 use lockstep_engine::{Claim, Graph, Step, Value};
-use lockstep_value::Fault;
+use lockstep_value::{Eval, Fault};
 use std::sync::Arc;
 
 /// What a run is meant to show.
@@ -121,7 +121,10 @@ impl Inquiry {
             let is_new = self.first_ends[question].as_ref().is_none_or(|(first, _)| *first != history);
             return is_new.then_some(Goal::Settles { output, history, property: Some(question) });
         }
-        let truth = property.judge(history_of);
+        let mut eval = Eval::default();
+        eval.keep_trail();
+        let truth = property.judge_with(&mut eval, history_of);
+        self.findings.coverage.tests.entry(question).or_default().extend(eval.take_trail());
         if property.claim.is_decided_by(&truth) {
             return Some(Goal::Decides { property: question, error: truth.err() });
         }

@@ -87,8 +87,9 @@ impl Foresight {
     /// Notes what one step does, and gives the local state after it, unless it fails.
     fn try_action(&mut self, table: &mut Locals, from: usize, action: &Action, letter: Option<usize>) -> Option<usize> {
         let (local, outlook) = (self.locals[from], &mut self.outlooks[from]);
-        let effect = table.step(local, action, letter.iter().map(|letter| self.letters[*letter].1.message).collect());
-        if !effect.as_ref().is_ok_and(|effect| effect.is_none_from(local)) {
+        let effect =
+            table.suppose(local, action, letter.iter().map(|letter| self.letters[*letter].1.message).collect());
+        if !effect.as_ref().is_ok_and(|effect| effect.is_none_from(local) && !effect.has_dropped) {
             outlook.heeds.extend(letter);
         }
         let effect = effect.ok()?;

@@ -3,9 +3,9 @@
 
 use super::limits::Limits;
 use super::shrink::Shrinker;
-use crate::model::{Action, Locals, State, Usage, ViewId};
+use crate::model::{Action, Locals, Log, State, Usage, ViewId};
 use crate::questions::{Goal, Inquiry};
-use crate::{Findings, Search, StartError, StepFailure, Termination};
+use crate::{Coverage, Findings, Search, StartError, StepFailure, Termination};
 use lockstep_engine::{Failure, Step, StepError, World};
 
 /// Steps that shrinking may replay for one finding, and for all outcomes together.
@@ -16,6 +16,7 @@ pub struct Investigation<'a> {
     pub inquiry: Inquiry,
     pub limits: Limits<'a>,
     start: World,
+    log: Log,
     watched: Vec<usize>,
     steps_for_outcomes: usize,
     /// What the outcomes' runs are taken to hold.
@@ -45,6 +46,7 @@ impl<'a> Investigation<'a> {
             inquiry,
             limits,
             start: search.first_world()?,
+            log: Log::new(&search.graph, &search.commutative),
             steps_for_outcomes: SHRINKING_STEPS,
             outcome_bytes: 0,
         })
@@ -56,7 +58,7 @@ impl<'a> Investigation<'a> {
 
     /// Fresh tables, and the first state in them.
     pub fn first_state(&mut self) -> (Locals, State) {
-        let mut locals = Locals::new(&self.search.graph, &self.watched);
+        let mut locals = Locals::new(&self.search.graph, &self.watched).writing_to(&self.log);
         let root = State::of(&mut locals, &mut self.start);
         (locals, root)
     }
@@ -154,6 +156,8 @@ impl<'a> Investigation<'a> {
 
     pub fn finish(mut self, termination: Termination) -> Findings {
         self.findings().seconds = self.limits.seconds();
+        let coverage = &mut self.inquiry.findings.coverage;
+        *coverage = Coverage { tests: std::mem::take(&mut coverage.tests), ..self.log.coverage() };
         // A limit that came as the last question was answered has cut nothing short.
         let is_done = termination.is_cut_short() && self.inquiry.is_all_decided();
         self.inquiry.conclude(if is_done { Termination::AllDecided } else { termination })

@@ -1,5 +1,6 @@
 //! Changing a name wherever it is used, without changing what any use means.
 
+use super::Renames;
 use super::rewrite::Rewrite;
 use crate::Document;
 use crate::ast::{Form, Ident, Item, Statement};
@@ -26,7 +27,7 @@ pub(super) fn alias(statement: &Statement) -> Option<(&Ident, &Ident)> {
 }
 
 impl Document {
-    pub(super) fn uses(&self, declared: Span) -> impl Iterator<Item = Span> {
+    pub(crate) fn uses(&self, declared: Span) -> impl Iterator<Item = Span> {
         self.references.iter().filter(move |(_, target)| **target == declared).map(|(place, _)| *place)
     }
 
@@ -41,6 +42,41 @@ impl Document {
             self.redirect_uses(text, declared, new);
         }
         Ok(())
+    }
+
+    /// The text with a new name for whatever is named at a place. Saved runs follow it.
+    pub fn rename_at(&self, offset: usize, new: &str) -> Result<String, String> {
+        let word = self.word_at(offset).ok_or("there is no name here")?;
+        let declared = self.references.get(&word).copied().unwrap_or(word);
+        let mut names = self.statements.iter().flat_map(|statement| statement.kind.names());
+        if self.uses(declared).next().is_none()
+            && !self.shapes.declared.contains_key(&declared)
+            && names.all(|name| name.span != declared)
+        {
+            return Err("only a name that this file declares can be changed".into());
+        }
+        let (old, mut text) = (&self.text[declared.range()], Rewrite::new(self));
+        let is_alone_in_braces = self.text[..declared.start as usize].trim_end().ends_with('{')
+            && self.text[declared.end as usize..].trim_start().starts_with('}');
+        let field =
+            if is_alone_in_braces || self.short_fields().contains(&declared) { format!("{old}: ") } else { "".into() };
+        if old != new {
+            let name = checked_name(&text, new)?;
+            text.replace(declared, field + &name);
+            self.redirect_uses(&mut text, declared, new);
+        }
+        let draft = text.finish();
+        let renamed = self.recompiled(&draft.text)?;
+        if renamed.bindings() != self.bindings() {
+            return Err(format!("`{new}` already means something else where `{old}` is used: choose another name"));
+        }
+        Ok(renamed.with_runs_renamed(&Renames::between(self, &renamed, &draft)).finish().text)
+    }
+
+    /// For each use of a name, which declaration it means, whatever they are called.
+    fn bindings(&self) -> Vec<usize> {
+        let declarations = Vec::from_iter(BTreeSet::from_iter(self.references.values()));
+        self.references.values().map(|declared| declarations.partition_point(|other| *other < declared)).collect()
     }
 
     pub(super) fn redirect_uses(&self, text: &mut Rewrite, declared: Span, new: &str) {

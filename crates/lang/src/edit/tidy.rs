@@ -28,7 +28,7 @@ impl Document {
         Ok(Changed { text, name, renames })
     }
 
-    fn recompiled(&self, text: &str) -> Result<Self, String> {
+    pub(super) fn recompiled(&self, text: &str) -> Result<Self, String> {
         let first_error =
             |found: Vec<Diagnostic>| found.iter().find(|found| found.is_error).map(Diagnostic::in_one_line);
         compile(text, &self.settings()).map_err(|found| first_error(found).unwrap_or_default())
@@ -42,7 +42,7 @@ impl Document {
         }
     }
 
-    fn with_runs_renamed(&self, renames: &Renames) -> Rewrite<'_> {
+    pub(super) fn with_runs_renamed(&self, renames: &Renames) -> Rewrite<'_> {
         let mut text = Rewrite::new(self);
         renames.apply_to_runs(self, &mut text);
         text

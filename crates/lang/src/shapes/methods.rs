@@ -31,6 +31,14 @@ fn has_method(head: &Head, name: &str, arguments: usize) -> bool {
     }
 }
 
+impl super::Table {
+    pub fn may_have_method(&self, shape: ShapeId, name: &str) -> bool {
+        let variants = self.variants(shape);
+        variants.is_empty()
+            || variants.iter().any(|variant| (1..=2).any(|count| has_method(&variant.head, name, count)))
+    }
+}
+
 impl<'a> Inference<'a> {
     pub(super) fn chain(&mut self, head: &'a Expr, links: &'a [(Span, Link)]) -> ShapeId {
         let (mut shape, mut so_far) = (self.expr(head), head.span);

@@ -1,0 +1,63 @@
+//! What a search has found, as text.
+
+use crate::output::{self, BAD, BOLD, DIM, GOOD, UNSURE, paint, plain};
+use lockstep_explore::Verdict;
+use lockstep_value::plural;
+use lockstep_view::explain::{Counterexample, Reason};
+use lockstep_view::summary::SearchReport;
+use std::io::{self, Write};
+
+pub fn print(report: &SearchReport, lists_outcomes: bool) -> io::Result<()> {
+    let mut out = output::stdout();
+    for (index, property) in report.properties.iter().enumerate() {
+        let counterexample = report.counterexample(index);
+        let is_error = counterexample.and_then(|found| found.reason.as_ref()).is_some_and(|reason| reason.is_error);
+        let verdict = match property.verdict {
+            Verdict::Holds => paint(GOOD, "✓ holds"),
+            Verdict::Fails => paint(BAD, if is_error { "✗ error" } else { "✗ fails" }),
+            Verdict::Inconclusive => paint(UNSURE, "? inconclusive"),
+        };
+        writeln!(out, "{verdict}  {}: {}", paint(BOLD, &property.name), plain(&property.explanation))?;
+        print_caveats(&mut out, report, Some(index))?;
+        counterexample.iter().try_for_each(|found| print_counterexample(&mut out, found))?;
+        property.run.iter().try_for_each(|run| writeln!(out, "\n{}\n", plain(run)))?;
+    }
+    for outcome in &report.outcomes {
+        writeln!(out, "{}\n{}\n", paint(BOLD, &outcome.value), paint(DIM, &outcome.run))?;
+    }
+    if let Some(failure) = &report.failure {
+        writeln!(out, "{}  {}\n\n{}\n", paint(BAD, "✗ a step fails"), plain(&failure.message), plain(&failure.run))?;
+    }
+    print_caveats(&mut out, report, None)?;
+    if !report.mistakes.is_empty() {
+        let warnings = plural(report.mistakes.len(), "warning");
+        writeln!(out, "{} The text has {warnings}, so a verdict may not mean what it seems", paint(UNSURE, "!"))?;
+    }
+    let count = if lists_outcomes { format!("{}; ", plural(report.outcomes.len(), "outcome")) } else { String::new() };
+    writeln!(out, "{count}{}", report.coverage())?;
+    writeln!(out, "{}", paint(DIM, format_args!("assuming {}", report.assumes.join("; "))))?;
+    out.flush()
+}
+
+fn print_caveats(out: &mut impl Write, report: &SearchReport, property: Option<usize>) -> io::Result<()> {
+    let indent = if property.is_some() { "  " } else { "" };
+    let mut own = report.caveats().filter(|(_, gap)| gap.property == property);
+    own.try_for_each(|(lead, gap)| writeln!(out, "{indent}{} {lead} {}", paint(UNSURE, "!"), plain(&gap.message)))
+}
+
+pub fn reason_lines(reason: &Reason) -> impl Iterator<Item = String> {
+    let first = format!("  line {}: {}", reason.place.line, plain(&reason.message));
+    [first].into_iter().chain(reason.details.iter().map(|detail| format!("    {}", plain(detail))))
+}
+
+fn print_counterexample(out: &mut impl Write, found: &Counterexample) -> io::Result<()> {
+    found.reason.iter().flat_map(reason_lines).try_for_each(|line| writeln!(out, "{line}"))?;
+    for story in found.stories.iter().filter(|story| !story.is_empty()) {
+        writeln!(out)?;
+        for told in story {
+            writeln!(out, "{:>4}. {}", told.number, paint(BOLD, &told.step))?;
+            told.events.iter().try_for_each(|event| writeln!(out, "        {}", plain(event)))?;
+        }
+    }
+    Ok(())
+}

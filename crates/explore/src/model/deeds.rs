@@ -1,0 +1,76 @@
+//! What members' steps have been seen to do. Each distinct step is computed once, so noting it costs little.
+
+use super::claims::{BrokenClaim, Folding, Trials};
+use lockstep_engine::{Graph, NodeId, Span, Value, Workspace};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// What a search has exercised.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// The branches, arms and closures that a step has run, as an evaluator's trail has them.
+    pub code: BTreeSet<Span>,
+    /// The same for each property's test, if that was ever tried.
+    pub tests: BTreeMap<usize, BTreeSet<Span>>,
+    /// The hops that have carried something.
+    pub hops: BTreeSet<usize>,
+    /// By hop, the first item that it dropped for want of an address, and its sender.
+    pub dropped: BTreeMap<usize, (Value, usize)>,
+    /// At most one for each node.
+    pub broken_claims: Vec<BrokenClaim>,
+}
+
+/// Of one step.
+pub struct Deeds {
+    pub code: BTreeSet<Span>,
+    hops: BTreeSet<usize>,
+    dropped: Vec<(usize, (Value, usize))>,
+    foldings: Vec<Folding>,
+}
+
+/// All the tables of one search write to the same.
+#[derive(Clone)]
+pub struct Log(Arc<Mutex<(Coverage, Trials)>>);
+
+impl Log {
+    pub fn new(graph: &Arc<Graph>, commutative: &[NodeId]) -> Self {
+        Self(Arc::new(Mutex::new((Coverage::default(), Trials::new(graph, commutative)))))
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut Coverage, &mut Trials) -> T) -> T {
+        let (coverage, trials) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        work(coverage, trials)
+    }
+
+    /// What the last run in a workspace did. `state_of` gives a node's state before it.
+    pub fn deeds(&self, member: usize, workspace: &mut Workspace, state_of: impl Fn(NodeId) -> Value) -> Deeds {
+        let mut dropped: Vec<_> = workspace.dropped.iter().collect();
+        dropped.dedup_by_key(|dropped| dropped.hop);
+        Deeds {
+            dropped: dropped.into_iter().map(|dropped| (dropped.hop, (dropped.item.clone(), member))).collect(),
+            hops: workspace.sends.iter().map(|sent| sent.hop).collect(),
+            foldings: self.with(|_, trials| trials.foldings(member, &workspace.wires, state_of)),
+            code: workspace.eval.take_trail(),
+        }
+    }
+
+    pub fn note_code(&self, code: BTreeSet<Span>) {
+        self.with(|coverage, _| coverage.code.extend(code));
+    }
+
+    pub fn note(&self, deeds: Deeds) {
+        self.with(|coverage, trials| {
+            coverage.code.extend(deeds.code);
+            coverage.hops.extend(deeds.hops);
+            for (hop, first) in deeds.dropped {
+                coverage.dropped.entry(hop).or_insert(first);
+            }
+            coverage.broken_claims.extend(deeds.foldings.iter().filter_map(|folding| trials.follow(folding)));
+        });
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        self.with(|coverage, _| coverage.clone())
+    }
+}

@@ -1,0 +1,73 @@
+//! Why a property is false in one state.
+
+use super::{Place, quoted};
+use lockstep_engine::{Span, World};
+use lockstep_lang::Document;
+use lockstep_value::{Blame, Culprit, Eval};
+use serde::{Deserialize, Serialize};
+
+const MAX_VALUES: usize = 12;
+const MAX_LETTERS: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reason {
+    /// The smallest part that is false, or why the test cannot be worked out.
+    pub message: String,
+    pub is_error: bool,
+    pub place: Place,
+    /// The members and items for which it is, and the values in it.
+    pub details: Vec<String>,
+}
+
+impl Reason {
+    /// There is none if the property's test is true.
+    pub fn of(document: &Document, world: &mut World, property: usize) -> Option<Self> {
+        let property = &document.graph.properties[property];
+        let histories = property.outputs.iter().map(|output| world.history(*output));
+        match Eval::default().blame(property.test.as_ref()?, histories) {
+            Ok(blame) => blame.map(|blame| Self::of_blame(document, &blame)),
+            Err(fault) => Some(Self {
+                message: format!("the test has an error: {}", fault.message),
+                is_error: true,
+                place: Place::of(document, fault.span.unwrap_or(property.span)),
+                details: fault.given.iter().map(|given| format!("given {given}")).collect(),
+            }),
+        }
+    }
+
+    fn of_blame(document: &Document, blame: &Blame) -> Self {
+        let mut details: Vec<_> = blame.culprits.iter().map(|culprit| accuse(document, culprit)).collect();
+        for (span, value) in blame.values.iter().take(MAX_VALUES) {
+            let (code, value) = (quoted(document, *span), value.brief(MAX_LETTERS));
+            let line = format!("`{code}` is `{value}`");
+            if code != value && !details.iter().any(|known| known.ends_with(&line)) {
+                details.push(line);
+            }
+        }
+        let others = blame.alternatives.iter().take(MAX_VALUES);
+        details.extend(
+            others.map(|other| format!("`{}`, on the other side of `||`, is false too", quoted(document, *other))),
+        );
+        let truth = if blame.is_true { "is true, under a `!`" } else { "is false" };
+        let message = format!("`{}` {truth}", quoted(document, blame.part));
+        Self { message, is_error: false, place: Place::of(document, blame.part), details }
+    }
+}
+
+fn accuse(document: &Document, culprit: &Culprit) -> String {
+    let who = match first_member(document, culprit.collection) {
+        Some(first) => format!("for {}", document.graph.members[first + culprit.index].name),
+        None => format!("for item {} of `{}`", culprit.index, quoted(document, culprit.collection)),
+    };
+    format!("{who}, `{}` is `{}`", quoted(document, culprit.pattern), culprit.item.brief(MAX_LETTERS))
+}
+
+/// Of the cluster, if a collection is an output with one item for each of its members.
+fn first_member(document: &Document, collection: Span) -> Option<usize> {
+    let (graph, code) = (&document.graph, quoted(document, collection).replace(' ', ""));
+    let (name, declared) = (code.trim_end_matches(".enumerate()"), document.definition(collection.start as usize)?);
+    let (.., wire) = document.wires.iter().find(|(known, span, _)| **known == *name && *span == declared)?;
+    let location = graph.nodes[*wire].location;
+    graph.locations[location].is_cluster.then(|| graph.members_of(location).start)
+}

@@ -1,0 +1,218 @@
+//! A run told step by step: what each member handled, what that changed, and what it sent.
+
+use super::Reason;
+use lockstep_engine::ops::{Op, Pairing};
+use lockstep_engine::{Cell, Claim, Graph, Move, NodeId, Step, Value, World};
+use lockstep_explore::{Conclusion, Findings, Verdict};
+use lockstep_lang::Document;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+use web_time::Instant;
+
+const MAX_COUNTEREXAMPLES: usize = 50;
+/// Of a longer run, only the end is told.
+const MAX_STEPS: usize = 200;
+const MAX_EVENTS: usize = 24;
+const MAX_LETTERS: usize = 120;
+/// For all stories together, after a search that was told to stop.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Counterexample {
+    /// Its position among the properties.
+    pub property: usize,
+    /// A `deterministic` has none.
+    pub reason: Option<Reason>,
+    /// One for each of the property's runs.
+    pub stories: Vec<Vec<Told>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Told {
+    /// From 1.
+    pub number: usize,
+    pub step: String,
+    pub events: Vec<String>,
+}
+
+impl Counterexample {
+    pub(crate) fn all(document: &Document, findings: &Findings) -> Vec<Self> {
+        let began = Instant::now();
+        let has_time = || !findings.termination.is_cut_short() || began.elapsed() < PATIENCE;
+        let is_wanted = |found: &Conclusion| !found.runs.is_empty() && found.verdict == Verdict::Fails;
+        let found = findings
+            .conclusions
+            .iter()
+            .enumerate()
+            .filter(|(_, found)| is_wanted(found) && !findings.has_unreplayed_run);
+        found
+            .take(MAX_COUNTEREXAMPLES)
+            .filter_map(|(property, found)| Self::new(document, property, found, &has_time))
+            .collect()
+    }
+
+    fn new(document: &Document, property: usize, found: &Conclusion, has_time: &dyn Fn() -> bool) -> Option<Self> {
+        let mut own = Self { property, reason: None, stories: Vec::new() };
+        for run in &found.runs {
+            let (mut world, mut story) = (World::processes_only(&document.graph).ok()?, Vec::new());
+            for (index, step) in run.iter().enumerate() {
+                match () {
+                    () if !has_time() => return None,
+                    () if index + MAX_STEPS < run.len() => world.step(step).ok()?,
+                    () => story.push(tell(&mut world, step)?),
+                }
+            }
+            own.reason = Reason::of(document, &mut world, property);
+            own.stories.push(story);
+            if let Some(reason) = own.reason.as_mut().filter(|_| found.claim == Claim::Finally && run.is_empty()) {
+                reason.details.push(SETTLED_AT_ONCE.into());
+            }
+        }
+        Some(own)
+    }
+}
+
+const SETTLED_AT_ONCE: &str = "the start is settled already: timers need not fire for a state to be settled. \
+    What must happen needs an input's script, or a property that allows for a timer that never fires";
+
+/// A member's cells, and the values of its singleton outputs.
+type Memory = (Vec<Cell>, Vec<Value>);
+
+fn standing_outputs(graph: &Graph, member: usize) -> impl Iterator<Item = usize> {
+    graph
+        .program_of(member)
+        .outputs
+        .iter()
+        .copied()
+        .filter(|output| graph.nodes[graph.outputs[*output].node].kind.is_standing())
+}
+
+fn memory(world: &mut World, member: usize) -> Memory {
+    let graph = world.graph.clone();
+    let outputs = standing_outputs(&graph, member).map(|output| world.history_at(output, member)).collect();
+    (world.processes[member].cells.clone(), outputs)
+}
+
+/// Takes a step.
+fn tell(world: &mut World, step: &Step) -> Option<Told> {
+    let (graph, moves) = (world.graph.clone(), world.plan(step).ok()?);
+    let before: Vec<_> = moves.iter().map(|planned| memory(world, planned.member)).collect();
+    world.step(step).ok()?;
+    let mut events = Vec::new();
+    for (planned, before) in moves.iter().zip(before) {
+        let member = planned.member;
+        let mut own = handled(world, planned);
+        own.extend(changes(&graph, member, &before, &memory(world, member)));
+        let last = &world.processes[member].last;
+        own.extend(
+            last.sends.iter().take(MAX_EVENTS + 1).map(|sent| {
+                format!("sends {} to {}", sent.value.brief(MAX_LETTERS), graph.members[sent.receiver].name)
+            }),
+        );
+        own.extend(
+            last.dropped
+                .iter()
+                .take(3)
+                .map(|lost| format!("drops {}, whose address is no member", lost.item.brief(MAX_LETTERS))),
+        );
+        let emitted = world
+            .emitted()
+            .filter(|(output, by, _)| *by == member && !graph.nodes[graph.outputs[*output].node].kind.is_standing());
+        own.extend(emitted.map(|(output, _, value)| {
+            format!("outputs {} on {}", value.brief(MAX_LETTERS), graph.outputs[output].name)
+        }));
+        let who = if moves.len() > 1 { format!("{}: ", graph.members[member].name) } else { String::new() };
+        events.extend(own.into_iter().map(|event| format!("{who}{event}")));
+    }
+    if events.len() > MAX_EVENTS {
+        events.splice(MAX_EVENTS.., ["and more".into()]);
+    }
+    Some(Told { number: world.steps, step: step.to_string(), events })
+}
+
+/// A location's nodes, with its sources in the order in which its `union`s put their items.
+fn merge_order(graph: &Graph, nodes: &[NodeId]) -> BTreeMap<NodeId, usize> {
+    let unions = nodes.iter().filter(|id| matches!(graph.nodes[**id].op, Op::Pairing(Pairing::Concatenate)));
+    let (mut waiting, mut ranks): (Vec<_>, _) = (nodes.iter().rev().chain(unions).copied().collect(), BTreeMap::new());
+    while let Some(id) = waiting.pop() {
+        if !ranks.contains_key(&id) {
+            ranks.insert(id, ranks.len());
+            waiting.extend(graph.nodes[id].same_step_inputs().iter().rev());
+        }
+    }
+    ranks
+}
+
+fn handled(world: &World, planned: &Move) -> Vec<String> {
+    let (graph, process) = (&world.graph, &world.processes[planned.member]);
+    let program = graph.program_of(planned.member);
+    let messages = process.received.iter().map(|(channel, message)| {
+        let channel = program.channels[*channel];
+        let sender = &graph.members[graph.members_of(graph.sending_location(channel.hop)).start + channel.sender];
+        (graph.hops[channel.hop].node, format!("takes {} from {}", message.brief(MAX_LETTERS), sender.name))
+    });
+    let items = planned.feeds.iter().map(|(input, item)| {
+        (graph.inputs[*input].node, format!("is fed {} on {}", item.brief(MAX_LETTERS), graph.inputs[*input].name))
+    });
+    let timers = program
+        .timers
+        .iter()
+        .map(|timer| &graph.timers[*timer])
+        .filter(|timer| !process.wire(graph, timer.node).is_empty());
+    let mut all: Vec<_> =
+        messages.chain(items).chain(timers.map(|timer| (timer.node, format!("{} fires", timer.name)))).collect();
+    let ranks = merge_order(graph, &program.nodes);
+    all.sort_by_key(|(source, _)| ranks.get(source));
+    all.into_iter().map(|(_, event)| event).collect()
+}
+
+fn changes(graph: &Graph, member: usize, before: &Memory, after: &Memory) -> Vec<String> {
+    let (mut found, outputs) =
+        (Vec::new(), Vec::from_iter(standing_outputs(graph, member).map(|output| &graph.outputs[output])));
+    for (id, (old, new)) in graph.program_of(member).nodes.iter().zip(before.0.iter().zip(&after.0)) {
+        let node = &graph.nodes[*id];
+        // What waits for a tick has been told as it came.
+        if !matches!(node.op, Op::Iter(_) | Op::Batch | Op::FirstTick)
+            && outputs.iter().all(|output| output.node != *id)
+        {
+            differences(&node.label, Some(&old.state), Some(&new.state), &mut found);
+            if old.queues != new.queues {
+                let waiting = |cell: &Cell| Value::list(cell.queues.iter().flatten().cloned());
+                differences(&node.label, Some(&waiting(old)), Some(&waiting(new)), &mut found);
+            }
+        }
+    }
+    for (output, (old, new)) in outputs.iter().zip(before.1.iter().zip(&after.1)) {
+        differences(&output.name, Some(old), Some(new), &mut found);
+    }
+    found
+}
+
+/// Goes into records and dicts, and gives only the fields and entries that differ.
+fn differences(path: &str, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<String>) {
+    match (old, new) {
+        _ if old == new || found.len() > MAX_EVENTS => {}
+        (Some(Value::Record(old)), Some(Value::Record(new))) => {
+            let [old, new] = [old, new].map(|record| BTreeMap::from_iter(record.fields()));
+            for name in BTreeSet::from_iter(old.keys().chain(new.keys())) {
+                differences(&format!("{path}.{name}"), old.get(name).copied(), new.get(name).copied(), found);
+            }
+        }
+        (Some(Value::Dict(old)), Some(Value::Dict(new))) => {
+            for key in old
+                .keys()
+                .chain(new.keys().filter(|key| !old.contains_key(key)))
+                .filter(|key| old.get(key) != new.get(key))
+            {
+                differences(&format!("{path}[{}]", key.brief(40)), old.get(key), new.get(key), found);
+            }
+        }
+        _ => {
+            let [old, new] = [old, new].map(|value| value.map_or("nothing".into(), |value| value.brief(MAX_LETTERS)));
+            found.push(format!("{path}: {old} → {new}"));
+        }
+    }
+}
