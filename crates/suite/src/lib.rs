@@ -5,6 +5,7 @@ pub mod limits;
 pub mod plain_search;
 mod random_graph;
 mod random_protocol;
+pub mod slips;
 pub mod workloads;
 
 pub use random_graph::{random_graph, random_interleaving_step};

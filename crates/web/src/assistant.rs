@@ -2,8 +2,9 @@
 
 use crate::dispatch::Dispatch;
 use lockstep_engine::{NodeId, Span};
-use lockstep_lang::{Diagnostic, Document};
+use lockstep_lang::Document;
 use lockstep_view::page::files::Filing;
+use lockstep_view::page::marks::{Look, Mark};
 use lockstep_view::page::{Action, Snapshot, State};
 use serde::Serialize;
 use std::cell::RefCell;
@@ -28,21 +29,28 @@ fn plain(value: &impl Serialize) -> JsValue {
     serde_wasm_bindgen::to_value(value).unwrap_or_default()
 }
 
-/// Diagnostics as CodeMirror takes them.
-pub fn marks(text: &str, diagnostics: &[Diagnostic]) -> JsValue {
+/// As CodeMirror takes them.
+pub fn marks(text: &str, marks: &[Mark]) -> JsValue {
     #[derive(Serialize)]
-    struct Mark {
+    #[serde(rename_all = "camelCase")]
+    struct Diagnostic<'a> {
         from: usize,
         to: usize,
         severity: &'static str,
-        message: String,
+        mark_class: &'static str,
+        message: &'a str,
     }
-    let mark = |found: &Diagnostic| {
-        let ((from, to), severity) = (units(text, found.span), if found.is_error { "error" } else { "warning" });
-        let lines = [&found.message].into_iter().chain(found.related.iter().map(|(_, label)| label)).chain(&found.help);
-        Mark { from, to, severity, message: lines.map(String::as_str).collect::<Vec<_>>().join("\n") }
-    };
-    plain(&diagnostics.iter().map(mark).collect::<Vec<_>>())
+    let diagnostics = marks.iter().map(|mark| {
+        let (from, to) = units(text, mark.span);
+        let (severity, mark_class) = match mark.look {
+            Look::Error => ("error", ""),
+            Look::Warning => ("warning", ""),
+            Look::Shaded => ("info", "cm-shaded"),
+            Look::Dimmed => ("hint", "cm-dimmed"),
+        };
+        Diagnostic { from, to, severity, mark_class, message: &mark.message }
+    });
+    plain(&diagnostics.collect::<Vec<_>>())
 }
 
 #[wasm_bindgen]
@@ -88,32 +96,15 @@ impl Assistant {
     /// A heading, and lines to go under it.
     pub fn describe(&self, position: usize) -> Option<Vec<String>> {
         let document = self.current()?;
-        let offset = bytes(&document.text, position);
-        if let Some(operator) = document.operator_at(offset) {
-            let gives = document.node_at(offset).map(|node| format!("Gives: {}.", document.describe_wire(node)));
-            return Some([operator.signature(), operator.help.into()].into_iter().chain(gives).collect());
-        }
-        let declared = document.definition(offset);
-        let named = document.wires.iter().find(|(_, span, _)| span.touches(offset) || Some(*span) == declared);
-        let by_reference = || {
-            declared.and_then(|span| {
-                document.origins.iter().position(|origin| {
-                    origin.name.as_deref() == document.text.get(span.range()) && origin.site.span.start >= span.end
-                })
-            })
-        };
-        let wire = named.map(|named| named.2).or_else(by_reference)?;
+        let described = document.describe_at(bytes(&document.text, position))?;
         let state = self.state.borrow();
-        let watched = state.board.watched.as_ref();
-        let member = state.scene.watched_member(document.graph.nodes[wire].location, watched);
-        let carried = state.scene.increment(wire, watched).unwrap_or("nothing".into());
-        let now = member.map(|member| format!("In this step at {}: {carried}", document.graph.members[member].name));
-        Some(
-            [document.graph.nodes[wire].label.to_string(), document.describe_wire(wire)]
-                .into_iter()
-                .chain(now)
-                .collect(),
-        )
+        let now = described.wire.and_then(|wire| {
+            let watched = state.board.watched.as_ref();
+            let member = state.scene.watched_member(document.graph.nodes[wire].location, watched)?;
+            let carried = state.scene.increment(wire, watched).unwrap_or("nothing".into());
+            Some(format!("In this step at {}: {carried}", document.graph.members[member].name))
+        });
+        Some([described.heading].into_iter().chain(described.lines).chain(now).collect())
     }
 
     pub fn definition(&self, position: usize) -> Option<Vec<usize>> {

@@ -116,6 +116,7 @@ fn panel(state: &State) -> Html {
         Tab::Search => {
             html! { <Search document={scene.document.clone()} at={scene.at} search={tools.search.clone()} {obstacle} /> }
         }
+        Tab::Watch => html! { <Watch watcher={tools.watch.clone()} at={scene.at} length={scene.length} {obstacle} /> },
         Tab::Laws => html! { <Laws {scene} laws={tools.laws.clone()} watched={state.board.watched.clone()} /> },
         Tab::Cost => html! { <Cost document={scene.document.clone()} cost={tools.cost.clone()} {obstacle} /> },
         Tab::Branches => html! {

@@ -6,8 +6,8 @@ use crate::worker::Worker;
 use crate::{assistant, host};
 use gloo::timers::callback::Timeout;
 use gloo::utils::history;
-use lockstep_lang::Diagnostic;
 use lockstep_view::page::files::Filing;
+use lockstep_view::page::marks::Mark;
 use lockstep_view::page::{Action, Effect, Focus, JobId, Pane, State, Timer, update};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -15,8 +15,6 @@ use std::rc::Rc;
 use wasm_bindgen::JsValue;
 use wasm_bindgen::closure::Closure;
 use yew::Callback;
-
-const MAX_MARKS: usize = 100;
 
 pub struct Runtime {
     pub state: Rc<RefCell<State>>,
@@ -27,7 +25,7 @@ pub struct Runtime {
     /// Those that need the page as it will be drawn next.
     deferred: RefCell<Vec<Effect>>,
     /// What the editor underlines, and in which text.
-    marked: RefCell<(Vec<Diagnostic>, Rc<str>)>,
+    marked: RefCell<(Vec<Mark>, Rc<str>)>,
 }
 
 impl Runtime {
@@ -111,9 +109,7 @@ impl Runtime {
 
     fn underline(&self) {
         let (state, mut marked) = (self.state.borrow(), self.marked.borrow_mut());
-        let refusal = state.refused.as_ref().or(state.scene.blocked.as_ref()).filter(|_| !state.scene.is_stale);
-        let diagnostics = state.session().diagnostics.iter().take(MAX_MARKS);
-        let marks: Vec<_> = diagnostics.chain(refusal.and_then(|why| why.place.as_ref())).cloned().collect();
+        let marks = state.marks();
         if marks != marked.0 || (!marks.is_empty() && state.work.text != marked.1) {
             host::show_diagnostics(assistant::marks(&state.work.text, &marks));
             *marked = (marks, state.work.text.clone());

@@ -2,6 +2,7 @@ mod cases;
 #[cfg(unix)]
 mod deploy;
 mod docs;
+mod explanations;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manners;

@@ -24,6 +24,15 @@ fn is_literal(expr: &Expr) -> bool {
     }
 }
 
+struct Callee<'a> {
+    parameters: &'a [Pattern],
+    body: &'a Expr,
+    /// The call of a graph that it was written in.
+    call: Option<usize>,
+    /// The name of a `fn`.
+    declared: Option<Span>,
+}
+
 impl<'a> Inference<'a> {
     pub(super) fn expr(&mut self, expr: &'a Expr) -> ShapeId {
         self.work += if self.depth > MAX_DEPTH { MAX_WORK } else { 1 };
@@ -133,21 +142,22 @@ impl<'a> Inference<'a> {
         }
     }
 
-    /// The parameters and the body of what a name calls, the call that it was written in, and where a `fn` is declared.
-    fn callee(&self, name: &Ident) -> Option<(&'a [Pattern], &'a Expr, Option<usize>, Option<Span>)> {
+    fn callee(&self, name: &Ident) -> Option<Callee<'a>> {
         let (mut name, mut call) = (name, self.scope.call);
         while let Some((inlined, given)) = call
             .map(|call| &self.written.calls[call])
             .and_then(|inlined| Some((inlined, *inlined.given.get(&*name.name)?)))
         {
             match &given.kind {
-                Form::Closure(parameters, body) => return Some((parameters, body, inlined.outer, None)),
+                Form::Closure(parameters, body) => {
+                    return Some(Callee { parameters, body, call: inlined.outer, declared: None });
+                }
                 Form::Name(passed) => (name, call) = (passed, inlined.outer),
                 _ => break,
             }
         }
         let (declared, parameters, body) = *self.functions.get(&*name.name).filter(|_| !library::holds(name.span))?;
-        Some((parameters, body, None, Some(declared)))
+        Some(Callee { parameters, body, call: None, declared: Some(declared) })
     }
 
     fn call(&mut self, name: &Ident, span: Span, arguments: Vec<ShapeId>) -> ShapeId {
@@ -156,7 +166,7 @@ impl<'a> Inference<'a> {
             self.note_made(&head, span);
             self.note_spelling(name);
             return self.found.table.make(head, arguments);
-        } else if let Some((parameters, body, call, declared)) = self.callee(name) {
+        } else if let Some(Callee { parameters, body, call, declared }) = self.callee(name) {
             let result = self.function(parameters, body, call, arguments);
             declared.into_iter().for_each(|declared| self.widen_declared(declared, result));
             return result;

@@ -89,6 +89,9 @@ pub struct Shapes {
     pub branches: BTreeMap<(Option<usize>, Span), Branch>,
 }
 
+/// A function's body, the call of a graph that it was written in, and its arguments.
+type Invocation = (Span, Option<usize>, Vec<ShapeId>);
+
 struct Inference<'a> {
     graph: &'a Graph,
     written: &'a Written<'a>,
@@ -97,8 +100,8 @@ struct Inference<'a> {
     constants: HashMap<&'a str, (ShapeId, bool)>,
     outputs: HashMap<&'a str, ShapeId>,
     scope: Scope<'a>,
-    /// What a function gave for some arguments, and whether it read a parameter. It goes by its body's place.
-    results: HashMap<(Span, Option<usize>, Vec<ShapeId>), (ShapeId, bool)>,
+    /// What a function gave for some arguments, and whether it read a parameter.
+    results: HashMap<Invocation, (ShapeId, bool)>,
     /// Only the last pass has them, once shapes have stopped growing.
     checks: Option<checks::Checks>,
     context: Context,

@@ -1,6 +1,7 @@
 mod advice;
 mod counts;
 mod edits;
+mod explanations;
 mod faults;
 mod fuzzed;
 mod gallery;
@@ -13,6 +14,7 @@ mod page;
 mod released;
 mod search;
 mod sessions;
+mod shapes;
 mod wire;
 
 /// The seeds of a property test. `SEEDS=10` tries ten times as many.

@@ -7,6 +7,7 @@ mod story;
 pub use reason::Reason;
 pub use remarks::{Remark, Topic};
 pub(crate) use remarks::{gaps, mistakes};
+pub(crate) use story::tell;
 pub use story::{Counterexample, Told};
 
 use lockstep_engine::Span;

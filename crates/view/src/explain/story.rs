@@ -97,7 +97,7 @@ fn memory(world: &mut World, member: usize) -> Memory {
 }
 
 /// Takes a step.
-fn tell(world: &mut World, step: &Step) -> Option<Told> {
+pub fn tell(world: &mut World, step: &Step) -> Option<Told> {
     let (graph, moves) = (world.graph.clone(), world.plan(step).ok()?);
     let before: Vec<_> = moves.iter().map(|planned| memory(world, planned.member)).collect();
     world.step(step).ok()?;

@@ -14,6 +14,7 @@ pub mod files;
 pub mod guide;
 mod history;
 mod ids;
+pub mod marks;
 mod player;
 mod scene;
 mod snapshot;

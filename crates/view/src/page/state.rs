@@ -72,6 +72,7 @@ pub enum Tab {
     #[default]
     Timeline,
     Search,
+    Watch,
     Laws,
     Cost,
     Branches,

@@ -48,11 +48,16 @@ impl Picture<'_> {
         let edges =
             layout.edges.iter().enumerate().filter(|(_, edge)| self.meets(&blocks[edge.from], &blocks[edge.to]));
         let edges: Vec<_> = edges.take(2 * MAX_BLOCKS).collect();
+        let document = &self.scene.document;
+        let warnings: Vec<_> =
+            document.warnings.iter().filter_map(|found| Some((document.node_of(found)?, &*found.message))).collect();
+        let warning =
+            |block: &Block| warnings.iter().find(|(node, _)| block.nodes.contains(node)).map(|(_, message)| *message);
         html! {
             <>
                 <g>{ for (0..layout.lanes.len()).map(|location| self.lane(location)) }</g>
                 <g>{ for edges.iter().map(|(index, edge)| self.edge(*index, edge)) }</g>
-                <g>{ for shown.iter().map(|index| self.block(*index, selected == Some(*index))) }</g>
+                <g>{ for shown.iter().map(|index| self.block(*index, selected == Some(*index), warning(&blocks[*index]))) }</g>
                 <g class="labels">
                     { for shown.iter().filter_map(|index| self.value(&blocks[*index])) }
                     { for edges.iter().filter_map(|(_, edge)| self.waiting(edge)) }
@@ -124,13 +129,14 @@ impl Picture<'_> {
         }
     }
 
-    fn block(&self, index: usize, is_selected: bool) -> Html {
+    fn block(&self, index: usize, is_selected: bool, warning: Option<&str>) -> Html {
         let block = &self.board.layout.blocks[index];
         let (is_call, radius) = (matches!(block.subject, Subject::Call(_)), if block.in_tick { 2 } else { 9 });
         let nodes: Vec<_> =
             [&block.wire].into_iter().chain(block.nodes.iter().take(200)).map(usize::to_string).collect();
         let output = if block.is_output { "output, " } else { "" };
-        let described = format!("{}, {output}{}", block.title, self.scene.document.describe_wire(block.wire));
+        let warned = warning.map_or(String::new(), |message| format!(". Warning: {message}"));
+        let described = format!("{}, {output}{}{warned}", block.title, self.scene.document.describe_wire(block.wire));
         let heat = self.warmth.map_or(0.0, |warmth| block.nodes.iter().map(|node| warmth[*node]).fold(0.0, f64::max));
         let class = classes!(
             "block",
@@ -149,6 +155,9 @@ impl Picture<'_> {
                 { text("title", 10, if block.detail.is_empty() { 23 } else { 16 }, &heading) }
                 { text("detail", 10, 30, &abridged(&block.detail, 21)) }
                 { block.is_output.then(|| path("badge", format!("M{} 7l5 5-5 5-5-5z", BLOCK_WIDTH - 13))) }
+                if warning.is_some() {
+                    <g class="warned">{ circle("", 0, 0, 8) }{ text("", 0, 4, "!") }</g>
+                }
                 <g class="port" data-port={index.to_string()}>
                     { circle("hit", BLOCK_WIDTH / 2, BLOCK_HEIGHT + 2, 12) }{ circle("dot", BLOCK_WIDTH / 2, BLOCK_HEIGHT, 4) }
                 </g>

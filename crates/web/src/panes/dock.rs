@@ -4,16 +4,19 @@ use super::parts::enlarger;
 use crate::dispatch::{Dispatch, use_dispatch};
 use crate::host;
 use crate::widgets::{Field, Icon, aside, button, flag, icon_button, prose, repeating, slider};
-use lockstep_value::abridged;
+use lockstep_value::{abridged, plural};
 use lockstep_view::Refused;
 use lockstep_view::page::chips::{Chip, Evidence};
+use lockstep_view::page::tools::Inquiring;
+use lockstep_view::page::tools::watch::Watching;
 use lockstep_view::page::{Arranging, Pane, Scene, Snapshot, Stepping, Tab, Travel};
 use yew::prelude::*;
 
 const MAX_CHIPS: usize = 12;
-const TABS: [(Tab, &str); 6] = [
+const TABS: [(Tab, &str); 7] = [
     (Tab::Timeline, "Timeline"),
     (Tab::Search, "Search"),
+    (Tab::Watch, "Watch"),
     (Tab::Laws, "Why they agree"),
     (Tab::Cost, "Cost"),
     (Tab::Branches, "Branches"),
@@ -125,18 +128,23 @@ fn refusal(dispatch: &Dispatch, scene: &Scene, refused: Option<&Refused>) -> Htm
 fn properties(dispatch: &Dispatch, scene: &Scene) -> Html {
     let chip = |chip: &Chip| {
         let title = format!("{}, in this state: {}", chip.claim.keyword(), chip.remark);
-        let words =
-            html! { <><span class="name">{ abridged(&chip.name, 60) }</span>{ " " }<span>{ chip.words() }</span></> };
-        match chip.showing {
-            Evidence::BrokenAt(step) => html! {
-                <button type="button" class="property bad" {title} onclick={dispatch.on(Travel::To(step))}>
-                    <b aria-hidden="true">{ "✗" }</b>{ words }
-                </button>
-            },
-            Evidence::True => html! { <span class="property" {title}>{ words }</span> },
-            Evidence::Untested => html! { <span class="property untested" {title}>{ words }</span> },
+        let class = match chip.showing {
+            Evidence::BrokenAt(_) => "property bad",
+            Evidence::True => "property",
+            Evidence::Untested => "property untested",
+        };
+        html! {
+            <button type="button" {class} {title} onclick={dispatch.on(Inquiring::Watch(Watching::Explain(chip.name.clone())))}>
+                { chip.is_broken().then(|| html! { <b aria-hidden="true">{ "✗" }</b> }) }
+                <span class="name">{ abridged(&chip.name, 60) }</span>{ " " }<span>{ chip.words() }</span>
+            </button>
         }
     };
+    let warnings = &scene.document.warnings;
+    let doubt = warnings.first().filter(|_| !scene.is_stale).map(|first| {
+        let words = format!("The text has {}", plural(warnings.len(), "warning"));
+        button("link doubt", &words, dispatch.on(Arranging::Reveal(first.span)))
+    });
     let all = &scene.chips;
     let late_broken = all.iter().skip(MAX_CHIPS).filter(|chip| chip.is_broken()).take(MAX_CHIPS);
     let lead = match () {
@@ -151,6 +159,7 @@ fn properties(dispatch: &Dispatch, scene: &Scene) -> Html {
             { aside(lead) }
             { for all.iter().take(MAX_CHIPS).chain(late_broken).map(chip) }
             { (all.len() > MAX_CHIPS).then(|| aside(&format!("of {}", all.len()))) }
+            { doubt }
         </div>
     }
 }

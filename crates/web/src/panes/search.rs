@@ -1,6 +1,7 @@
 //! The Search tab: the question, live counts, and what was found.
 
 use super::atlas::Atlas;
+use super::explanation::{reason, remark, told};
 use super::parts::obstacle;
 use crate::dispatch::{Dispatch, use_dispatch};
 use crate::widgets::{button, checkbox, choice, code, hint, prose, verdict, warning, worded};
@@ -8,6 +9,7 @@ use lockstep_engine::Span;
 use lockstep_explore::{Moves, Verdict};
 use lockstep_lang::Document;
 use lockstep_value::{abridged, plural};
+use lockstep_view::explain::Counterexample;
 use lockstep_view::jobs::Question;
 use lockstep_view::page::tools::Inquiring;
 use lockstep_view::page::tools::search::{self, Finding, Searching};
@@ -16,6 +18,7 @@ use lockstep_view::summary::{Outcome, Property, SearchReport};
 use yew::prelude::*;
 
 const MAX_LISTED: usize = 200;
+const MAX_REMARKS: usize = 12;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -103,6 +106,11 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
     let load = |label: &str, finding: Finding| {
         is_current.then(|| button("", label, dispatch.on(Inquiring::Search(Searching::Load(finding)))))
     };
+    let caveats = |property: Option<usize>| {
+        let own = report.caveats().filter(|(_, gap)| is_current && gap.property == property).take(MAX_REMARKS);
+        own.map(|(lead, gap)| remark(dispatch, lead, gap)).collect::<Html>()
+    };
+    let mistakes = report.mistakes.iter().filter(|_| is_current).take(MAX_REMARKS);
     let property = |(index, property): (usize, &Property)| {
         let standing = Some(property.verdict == Verdict::Holds)
             .filter(|_| is_current && property.verdict != Verdict::Inconclusive);
@@ -117,6 +125,8 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
                 { verdict(standing, &abridged(&property.name, 80), property.claim.keyword()) }
                 <span>{ &property.explanation }</span>
                 { label.and_then(|label| load(label, Finding::Property(index))) }
+                { caveats(Some(index)) }
+                { report.counterexample(index).filter(|_| is_current).map(|found| counterexample(dispatch, found)) }
             </li>
         }
     };
@@ -156,10 +166,22 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
                 { for report.properties.iter().enumerate().take(MAX_LISTED).map(property) }
                 { for report.outcomes.iter().map(outcome) }
             </ul>
+            { for mistakes.map(|mistake| remark(dispatch, &format!("Take care, at line {}:", mistake.place.line), mistake)) }
+            { caveats(None) }
             <p class="coverage" role={(!search.task.is_running()).then_some("status")}>{ search.coverage(report) }</p>
             { for report.warnings.iter().map(|words| warning(&format!("Take care: {words}."))) }
             { for remarks.iter().flatten().map(|words| warning(words)) }
             { for scope.iter().flatten().filter(|_| is_current).map(|words| hint(words)) }
+        </>
+    }
+}
+
+fn counterexample(dispatch: &Dispatch, found: &Counterexample) -> Html {
+    let stories = found.stories.iter().filter(|story| !story.is_empty());
+    html! {
+        <>
+            { found.reason.as_ref().map(|why| reason(dispatch, why)) }
+            { for stories.map(|story| html! { <details><summary>{ "What happens, step by step" }</summary>{ for story.iter().map(told) }</details> }) }
         </>
     }
 }

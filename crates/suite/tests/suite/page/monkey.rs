@@ -50,7 +50,7 @@ fn random_action(page: &Window, rng: &mut Rng) -> Option<Action> {
         .into(),
         21 => Drawing::Lane(rng.choice(&graph.locations)?.name.clone(), OnLane::Rename(name)).into(),
         22 => rng.choice([Prompting::AcceptChosen, Prompting::Close])?.into(),
-        23 => Arranging::Tab(rng.choice([Tab::Search, Tab::Laws, Tab::Cost, Tab::Branches])?).into(),
+        23 => Arranging::Tab(rng.choice([Tab::Search, Tab::Watch, Tab::Laws, Tab::Cost, Tab::Branches])?).into(),
         24 | 25 => Inquiring::Search(Searching::Start).into(),
         26 => Inquiring::Search(Searching::FromHere(rng.bool())).into(),
         27 => {

@@ -5,6 +5,7 @@ pub mod comparison;
 pub mod cost;
 pub mod laws;
 pub mod search;
+pub mod watch;
 
 use super::{BranchId, JobId, QueueName, State, Tab};
 use crate::jobs::Response;
@@ -13,6 +14,7 @@ use lockstep_engine::Span;
 #[derive(Default)]
 pub struct Tools {
     pub search: search::Search,
+    pub watch: watch::Watcher,
     pub laws: laws::Laws,
     pub cost: cost::Cost,
     pub comparison: comparison::Comparison,
@@ -25,6 +27,7 @@ pub struct Tools {
 #[derive(Clone, Debug)]
 pub enum Inquiring {
     Search(search::Searching),
+    Watch(watch::Watching),
     Laws(laws::Examining),
     Cost(cost::Profiling),
     Compare([BranchId; 2]),
@@ -44,6 +47,7 @@ impl State {
     pub(super) fn inquire(&mut self, inquiring: Inquiring) {
         match inquiring {
             Inquiring::Search(searching) => self.act_on_search(searching),
+            Inquiring::Watch(watching) => self.act_on_watch(watching),
             Inquiring::Laws(examining) => self.examine(examining),
             Inquiring::Cost(profiling) => self.tools.cost.change(profiling),
             Inquiring::Compare(pair) => self.tools.comparison.chosen = Some(pair),
@@ -63,6 +67,7 @@ impl State {
         let is_ready = self.tools.obstacle.is_none() && !self.scene.is_replaying;
         let open = Some(self.panes.tab).filter(|_| is_ready);
         self.refresh_search(open == Some(Tab::Search));
+        self.refresh_watch(open == Some(Tab::Watch));
         self.refresh_laws(open == Some(Tab::Laws));
         self.refresh_cost(open == Some(Tab::Cost));
         self.refresh_comparison(open == Some(Tab::Branches));
@@ -70,9 +75,10 @@ impl State {
 
     /// Stops all their work. A pinned profile stays, so that two documents can be compared.
     pub(super) fn clear_tools(&mut self) {
-        let Tools { mut search, mut laws, mut cost, mut comparison, .. } = std::mem::take(&mut self.tools);
+        let Tools { mut search, mut watch, mut laws, mut cost, mut comparison, .. } = std::mem::take(&mut self.tools);
         search.task.stop(&mut self.jobs);
         search.atlas.stop(&mut self.jobs);
+        watch.finding.stop(&mut self.jobs);
         laws.whole_run.stop(&mut self.jobs);
         cost.task.stop(&mut self.jobs);
         comparison.task.stop(&mut self.jobs);
@@ -81,12 +87,14 @@ impl State {
 
     /// An answer that nothing awaits is to a question that is no longer asked.
     pub(super) fn note_answer(&mut self, job: JobId, response: Response) {
-        let (Tools { search, laws, cost, comparison, .. }, jobs) = (&mut self.tools, &mut self.jobs);
+        let (Tools { search, watch, laws, cost, comparison, .. }, jobs) = (&mut self.tools, &mut self.jobs);
         if search.task.awaits(job) {
-            search.note_report(response, jobs);
+            search.task.note_report(response, jobs);
         } else if search.atlas.awaits(job) {
             let chart = if let Response::Charted(chart) = response { Ok(chart) } else { Err(failure(response)) };
             search.atlas.finish(chart, jobs);
+        } else if watch.finding.awaits(job) {
+            watch.finding.note_report(response, jobs);
         } else if laws.whole_run.awaits(job) {
             let denoted = match response {
                 Response::Denoted(steps, mismatch) => Ok(laws::Denoted { steps, mismatch }),

@@ -57,12 +57,14 @@ impl Search {
         };
         report.coverage_with(ending)
     }
+}
 
+impl Task<SearchReport> {
     pub(super) fn note_report(&mut self, response: Response, jobs: &mut Jobs) {
         match response {
-            Response::Progress(report) => self.task.answer = Some(Snapshot::new(*report)),
-            Response::Searched(report) => self.task.finish(Ok(*report), jobs),
-            other => self.task.finish(Err(failure(other)), jobs),
+            Response::Progress(report) => self.answer = Some(Snapshot::new(*report)),
+            Response::Searched(report) => self.finish(Ok(*report), jobs),
+            other => self.finish(Err(failure(other)), jobs),
         }
     }
 }
