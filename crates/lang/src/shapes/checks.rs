@@ -13,6 +13,8 @@ pub struct Checks {
     places: BTreeMap<(Span, Span, &'static str), Option<Diagnostic>>,
     /// Where each tag and each record is first made.
     pub makers: HashMap<Head, Span>,
+    /// What each branch and arm gives, by its body.
+    pub branches: HashMap<Span, ShapeId>,
     pub slips: slips::Evidence,
 }
 

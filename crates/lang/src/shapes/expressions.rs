@@ -279,7 +279,43 @@ impl<'a> Inference<'a> {
 
     pub(super) fn branch(&mut self, sort: BranchSort, place: Span, body: &'a Expr) -> ShapeId {
         self.note_branch(sort, place, body.span);
-        self.expr(body)
+        let shape = self.expr(body);
+        if let Some(checks) = &mut self.checks {
+            let known = checks.branches.entry(body.span).or_insert(shape);
+            *known = self.found.table.union(*known, shape);
+        }
+        shape
+    }
+
+    /// Like [`Self::need`], of each branch in which a closure can end: one that cannot fit fails whenever it runs.
+    pub(super) fn need_of_branches(&mut self, callable: &'a Expr, user: &str, need: Need) {
+        let body_of = |own: &Self, name| own.callee(name).map(|callee| callee.body);
+        let body = match &callable.kind {
+            Form::Closure(_, body) => Some(&**body),
+            Form::Name(name) => body_of(self, name),
+            _ => None,
+        };
+        let (mut waiting, mut seen) = (Vec::from_iter(body.map(|body| (body, None))), foldhash::HashSet::default());
+        while let Some((expr, branch)) = waiting.pop().filter(|_| self.checks.is_some()) {
+            self.work += 1;
+            let own = |body: &'a Expr| (body, Some(body.span));
+            match &expr.kind {
+                _ if library::holds(expr.span) || !seen.insert(expr.span) => {}
+                Form::If(branches, otherwise) => {
+                    waiting.extend(branches.iter().map(|(_, body)| body).chain([&**otherwise]).map(own))
+                }
+                Form::Match(_, arms) => waiting.extend(arms.iter().map(|(.., body)| own(body))),
+                Form::Block(_, result) => waiting.push((result, branch)),
+                form => {
+                    if let Form::Call(name, _) = form {
+                        waiting.extend(body_of(self, name).map(|body| (body, None)));
+                    }
+                    let shape =
+                        self.checks.as_ref().zip(branch).and_then(|(checks, body)| checks.branches.get(&body).copied());
+                    shape.into_iter().for_each(|shape| _ = self.need(expr.span, user, need, shape));
+                }
+            }
+        }
     }
 
     pub(super) fn note_branch(&mut self, sort: BranchSort, place: Span, body: Span) {

@@ -154,6 +154,7 @@ impl<'a> Inference<'a> {
 
     fn run_for(&mut self, site: &Site<'a>, user: &str, need: Need) -> ShapeId {
         let (span, result) = self.run(site, &[site.value]);
+        site.closure.into_iter().for_each(|closure| self.need_of_branches(closure, user, need));
         self.need(span, user, need, result)
     }
 
@@ -166,6 +167,7 @@ impl<'a> Inference<'a> {
             rest = (span, own.found.table.union(rest.1, emitted));
             next
         });
+        site.closure.into_iter().for_each(|closure| self.need_of_branches(closure, user, Need::Pair));
         (state, rest.0, rest.1)
     }
 

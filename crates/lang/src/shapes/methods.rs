@@ -184,6 +184,11 @@ impl<'a> Inference<'a> {
                     self.note_branch(BranchSort::EachItem, receiver_span, result_of(closure));
                 }
                 let result = self.apply(closure, &[item]);
+                match name {
+                    "filter_map" => self.need_of_branches(closure, &user, Need::Option),
+                    "filter" | "any" | "all" | "find" | "position" => self.need_of_branches(closure, &user, Need::Bool),
+                    _ => {}
+                }
                 self.with_closure(name, &user, receiver, item, (result_of(closure), result))
             }
             _ => {
@@ -240,6 +245,7 @@ impl<'a> Inference<'a> {
     ) -> ShapeId {
         let (number, boolean) = (self.found.table.atom(Head::Number), self.found.table.atom(Head::Bool));
         let (head, parts) = match (name, given) {
+            ("push" | "insert" | "union", _) if receiver == ShapeId::NOTHING => return receiver,
             ("len", _) => return number,
             ("is_empty" | "is_some" | "is_none", _) => return boolean,
             ("to_string", _) => (Head::Text, vec![]),

@@ -170,6 +170,7 @@ pub fn infer(
     if inference.has_given_up() {
         return (Shapes { nodes: vec![ShapeId::ANY; graph.nodes.len()], ..Shapes::default() }, Vec::new());
     }
+    inference.note_near_options();
     let mistakes = inference.mistakes();
     (inference.found, mistakes)
 }

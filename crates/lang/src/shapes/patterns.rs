@@ -177,13 +177,14 @@ impl<'a> Inference<'a> {
     }
 
     fn check_hidden(&mut self, arms: &[Arm], shape: ShapeId) {
-        for (at, (later, ..)) in arms.iter().enumerate().filter(|(_, (later, ..))| !takes_all(later)) {
+        for (at, (later, ..)) in arms.iter().enumerate() {
             self.work += at / 4;
             let unguarded =
                 arms[..at].iter().filter(|(_, guard, _)| guard.is_none()).take_while(|_| !self.has_given_up());
             let mut hiding = unguarded.filter_map(|(earlier, ..)| {
                 let mut names = Vec::new();
-                hides(earlier, later, &mut names).then(|| (earlier, names.first().copied()))
+                hides(earlier, later, &mut names)
+                    .then(|| (earlier, names.first().copied().or(takes_all(earlier).then_some(earlier))))
             });
             let Some((earlier, name)) = hiding.next() else { continue };
             let warning = match name.map(|name| (name.span, &name.kind)) {

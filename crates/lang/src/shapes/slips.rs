@@ -27,10 +27,18 @@ pub struct Evidence {
     odd_fields: BTreeSet<(Name, Name)>,
 }
 
-/// Whether one name looks like a slip of the finger for another. `Phase1a` is no slip for `Phase1b`.
+/// Whether one name looks like a slip of the finger for another. `Phase1a` is no slip for `Phase1b`,
+/// nor `Prepared` for `Prepare`.
 pub fn is_slip_for(wrong: &str, right: &str) -> bool {
     let is_plain = |name: &str| (4..64).contains(&name.len()) && !name.contains(|letter: char| letter.is_ascii_digit());
-    is_plain(right) && wrong.chars().next() == right.chars().next() && strsim::osa_distance(wrong, right) == 1
+    let is_inflected = |stem: &str, word: &str| {
+        word.strip_prefix(stem).is_some_and(|ending| ["d", "r", "s"].contains(&ending) && !stem.ends_with(ending))
+    };
+    is_plain(right)
+        && !is_inflected(wrong, right)
+        && !is_inflected(right, wrong)
+        && wrong.chars().next() == right.chars().next()
+        && strsim::osa_distance(wrong, right) == 1
 }
 
 impl Inference<'_> {
@@ -66,6 +74,21 @@ impl Inference<'_> {
         }
     }
 
+    /// Tags such as `Nonee` that share a place with an option.
+    pub(super) fn note_near_options(&mut self) {
+        let with_options =
+            self.found.table.all().filter(|variants| variants.iter().any(|variant| variant.head.is_option()));
+        let near = with_options.flatten().filter_map(|variant| match &variant.head {
+            Head::Tag(name, arity @ (0 | 1)) if is_slip_for(name, ["None", "Some"][*arity]) => {
+                Some((variant.head.clone(), ["None", "Some"][*arity].into()))
+            }
+            _ => None,
+        });
+        if let Some(checks) = &mut self.checks {
+            checks.slips.near_misses.extend(near);
+        }
+    }
+
     pub(super) fn note_added(&mut self, field: &Ident, base: ShapeId) {
         let lacks = |head: &Head| matches!(head, Head::Record(names) if !names.contains(&field.name));
         if self.checks.is_some() && self.found.table.variants(base).iter().any(|variant| lacks(&variant.head)) {
@@ -90,7 +113,8 @@ impl Inference<'_> {
             if let Head::Record(names) = &variant.head
                 && !names.contains(field)
             {
-                let near = names.iter().filter(|name| name.len() < 64 && strsim::osa_distance(name, field) == 1);
+                let near =
+                    names.iter().filter(|name| (3..64).contains(&name.len()) && strsim::osa_distance(name, field) == 1);
                 evidence.odd_fields.extend(near.map(|name| (name.clone(), field.clone())));
             }
         }

@@ -105,6 +105,11 @@ impl Table {
         self.shapes[shape.0].0.clone()
     }
 
+    /// The variants of every shape that has been made.
+    pub fn all(&self) -> impl Iterator<Item = &[Variant]> {
+        self.shapes.iter().map(|(variants, _)| &**variants)
+    }
+
     pub fn variant(&self, shape: ShapeId, head: &Head) -> Option<&Variant> {
         let variants = &self.shapes[shape.0].0;
         variants.binary_search_by(|variant| variant.head.cmp(head)).ok().map(|index| &variants[index])

@@ -37,7 +37,7 @@ fn a_search_tells_what_it_never_exercised() {
     );
     assert_eq!(
         found("let y = xs.send(p).map(|x| (x, 0)).demux(c)"),
-        ["Holds, but the hop `y.demux` at line 5 dropped `(2, 0)` from p, as its address is no member"]
+        ["Holds, but the hop `y.2` at line 5 dropped `(2, 0)` from p, as its address is no member"]
     );
     assert_eq!(
         found("always \"b\" = !(n > 5) || n == 0"),
@@ -49,7 +49,7 @@ fn a_search_tells_what_it_never_exercised() {
     );
     for line in [
         "let y = xs.map(|x| if on { 1 } else { 0 })",
-        "output y = n.map(|k| if k == 0 { A } else { B })",
+        "output y = xs.count().map(|k| if k == 0 { A } else { B })",
         "let y = xs.broadcast(c).filter_map(|x| match x { 1 => None, _ => Some(x) }).count()",
         "let y = xs.map(|x| if let [] = 1..x { 1 } else { 0 })",
     ] {

@@ -1,4 +1,4 @@
-use lockstep_engine::World;
+use lockstep_engine::{Clause, World};
 use lockstep_lang::{Document, compile, gallery, read_value};
 use lockstep_suite::slips::plant_all;
 use lockstep_suite::{document, random_graph, random_interleaving_step, random_protocol};
@@ -23,6 +23,11 @@ fn a_slip_is_told_at_its_place_with_a_suggestion() {
         ("let y = events.map(|e| match e { Add(n, m) => n, _ => 0 })", &["«Add(n, m)»", "1 part"]),
         ("let y = events.map(|e| match e { Add(n) => n })", &["`Reset` can arrive"]),
         ("let y = events.map(|e| match e { reset => 0, Add(n) => n })", &["«reset»", "`Reset`"]),
+        ("let y = xs.filter_map(|x| if x > 1 { x + 1 } else { None })", &["«x + 1»", "Some("]),
+        ("fn f(s, x) = match x { 1 => (s, []), _ => (s, x, []) }\nlet y = xs.scan(0, f)", &["«(s, x, [])»", "a pair"]),
+        ("let y = xs.fold(Non, |_, x| Some(x))", &["«Non»", "`None`"]),
+        ("let y = xs.map(|x| match x { on => 1, _ => 0 })", &["«on»", "x if x == on"]),
+        ("let y = xs.fold(set(), |all, x| all.push(x))", &["«push»", "for a list"]),
         ("let y = xs.map(|x| x.len())", &["«len»", "no method"]),
         ("let y = xs.map(|x| [x].first() + 1)", &["`+` cannot take"]),
         ("let y = xs.filter(|x| [x])", &["true or false", "list"]),
@@ -42,6 +47,7 @@ fn mixed_shapes_and_switched_arms_draw_no_warning() {
         "let y = xs.map(|x| (x, x)).union(xs.map(|_| Timeout)).map(|m| match m { Timeout => 0, (a, b) => a + b })",
         "let y = xs.fold(dict(), |s, x| if s == Won { s } else if x > 1 { Won } else { s.insert(x, x) })",
         "let y = xs.map(|x| if on { Fast } else { Slow }).map(|m| match m { Fast => 1, Slow => 2 })",
+        "let y = xs.map(|x| if x == 1 { Prepare } else { Prepared }).filter(|m| m == Prepare)",
         "let y = xs.fold(None, |s, x| Some(x)).map(|s| s == Some(2))",
         "let y = xs.fold([], |s, x| [s, x]).map(|s| s.len())",
         "let y = xs.fold({a: 0}, |s, x| {b: x, ..s}).map(|s| match s { {b, ..} => b, _ => 0 })",
@@ -65,7 +71,10 @@ fn assert_values_fit(document: &Document, rng: &mut fastrand::Rng, steps: usize)
     let (graph, mut tried) = (&document.graph, 0);
     let mut world = World::processes_only(graph).unwrap();
     for _ in 0..steps {
-        if world.step(&random_interleaving_step(&world, rng)).is_err() {
+        let mut step = random_interleaving_step(&world, rng);
+        // What a user types while playing is no part of the text.
+        step.clauses.retain(|clause| !matches!(clause, Clause::FeedValue { .. }));
+        if world.step(&step).is_err() {
             break;
         }
         for process in &world.processes {

@@ -57,12 +57,18 @@ pub fn Problems(props: &ProblemsProps) -> Html {
     let problem = |found: &Diagnostic| {
         let (line, column) = line_and_column(&props.text, found.span.start as usize);
         let (class, sort) = if found.is_error { ("error", "Error") } else { ("warning", "Warning") };
-        let more = found.related.iter().take(12).map(|(_, label)| label).chain(&found.help);
+        let related = found.related.iter().take(12).map(|(place, label)| {
+            match line_and_column(&props.text, place.start as usize) {
+                (other, _) if other == line => label.clone(),
+                (other, _) => format!("line {other}: {label}"),
+            }
+        });
+        let more = related.chain(found.help.clone());
         html! {
             <li {class}>
                 { button("link", &format!("{sort} {line}:{column}"), dispatch.on(Arranging::Reveal(found.span))) }
                 { prose(&found.message) }
-                { for more.map(|line| html! { <span class="more">{ prose(line) }</span> }) }
+                { for more.map(|line| html! { <span class="more">{ prose(&line) }</span> }) }
             </li>
         }
     };

@@ -43,7 +43,7 @@ pub fn Watch(props: &Props) -> Html {
                     }
                     if watcher.finding.is_running() {
                         { action(&dispatch, "Stop", Watching::StopFinding) }
-                    } else if matches!(watcher.value.as_deref(), Some("true" | "false")) || watcher.value.as_ref().is_some_and(|value| value.starts_with("error")) {
+                    } else if watcher.is_test {
                         { action(&dispatch, "Find a state in which it is true", Watching::Find) }
                     }
                 </div>

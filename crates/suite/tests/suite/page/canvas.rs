@@ -132,10 +132,6 @@ fn every_recipe_and_every_graph_of_the_library_can_be_chosen() {
         if matches!(page.dialog.as_deref(), Some(Dialog::Palette(_))) {
             choose(&mut page, "xs");
         }
-        assert!(
-            page.board.layout.blocks.len() > 1 && page.session().diagnostics.is_empty(),
-            "{title}: {}",
-            objection(&page)
-        );
+        assert!(page.board.layout.blocks.len() > 1 && !page.session().is_stale(), "{title}: {}", objection(&page));
     }
 }

@@ -27,6 +27,8 @@ pub struct Watcher {
     pub course: Option<Snapshot<Course>>,
     /// In the state shown.
     pub value: Option<String>,
+    /// Whether that value may be true or false, so that a state can be sought.
+    pub is_test: bool,
     pub finding: Task<SearchReport>,
     /// The name of the property that was clicked.
     chosen: Option<String>,
@@ -144,7 +146,8 @@ impl Watcher {
         }
         let compiled = self.compiled.clone();
         let Some(Ok(watch)) = compiled.as_deref() else { return };
-        self.value = Some(printed(&watch.value(&mut scene.world().clone())));
+        let value = watch.value(&mut scene.world().clone());
+        (self.value, self.is_test) = (Some(printed(&value)), matches!(value, Ok(Value::Bool(_)) | Err(_)));
         let is_on_the_way = |course: &Snapshot<Course>| {
             course.followed() <= scene.length.min(shared_steps(&course.steps, &scene.steps))
         };
