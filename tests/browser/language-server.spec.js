@@ -23,7 +23,7 @@ test("an editor gets warnings, hover, completion, definitions and renames over s
   await editor.sendNotification(lsp.InitializedNotification.type, {});
 
   const opened = told();
-  await editor.sendNotification(lsp.DidOpenTextDocumentNotification.type, { textDocument: { uri, languageId: "flow", version: 1, text: TEXT } });
+  await editor.sendNotification(lsp.DidOpenTextDocumentNotification.type, { textDocument: { uri, languageId: "flow", version: 1, text: `\ufeff${TEXT}` } });
   expect((await opened).diagnostics).toMatchObject([
     { severity: 2, range: range(3, 21, 26), message: expect.stringContaining("did you mean `busy`?") },
     { severity: 4, range: range(1, 29, 33), tags: [1] },
@@ -32,7 +32,7 @@ test("an editor gets warnings, hover, completion, definitions and renames over s
   expect(await ask(lsp.DefinitionRequest, 3, 17)).toEqual({ uri, range: range(2, 7, 11) });
   expect((await ask(lsp.CompletionRequest, 3, 21))[0].label).toBe("busy");
   const { changes } = await ask(lsp.RenameRequest, 3, 17, { newName: "door" });
-  expect(changes[uri]).toEqual([{ range: { start: { line: 0, character: 0 }, end: { line: 3, character: 26 } }, newText: TEXT.replaceAll("lock", "door") }]);
+  expect(changes[uri]).toEqual([{ range: { start: { line: 0, character: 1 }, end: { line: 3, character: 26 } }, newText: TEXT.replaceAll("lock", "door") }]);
   await expect(ask(lsp.RenameRequest, 3, 17, { newName: "go" })).rejects.toThrow("is taken");
   expect(await ask(lsp.HoverRequest, 99, 99)).not.toBeUndefined();
 

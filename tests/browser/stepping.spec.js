@@ -121,7 +121,7 @@ test("the editor completes, describes and goes to a definition, and hovering lig
   await app.editor.getByText("output").hover();
   const use = await app.page.locator(".cm-line").nth(3).locator(".tok-call").boundingBox();
   await app.page.mouse.move(use.x - 14, use.y + 8);
-  await expect(app.page.locator(".cm-described")).toHaveText("xsstream at p, ordered, exactly-onceIn this step at p: [7]");
+  await expect(app.page.locator(".cm-described")).toHaveText("xsstream at p, ordered, exactly-onceShape: numberIn this step at p: [7]");
   for (const pane of [".canvas", ".cards", ".tables"]) await expect(app.page.locator(`${pane} [data-lit]`).first()).toContainText("xs");
   await app.page.mouse.click(use.x - 14, use.y + 8);
   await app.page.keyboard.press("F12");

@@ -10,7 +10,9 @@ use lsp_types::{
 
 pub struct Buffer {
     pub uri: Uri,
+    /// A byte-order mark is a space here, which keeps every column.
     text: String,
+    has_mark: bool,
     lines: LineIndex,
     found: Vec<Diagnostic>,
     /// Of the last text that had no errors.
@@ -19,11 +21,13 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn new(uri: Uri, text: String, earlier: Option<Self>) -> Self {
+        let has_mark = text.starts_with('\u{feff}');
+        let text = if has_mark { text.replacen('\u{feff}', " ", 1) } else { text };
         let (found, document) = match compile(&text, &[]) {
             Ok(document) => (document.warnings.clone(), Some(document)),
             Err(found) => (found, earlier.and_then(|earlier| earlier.document).or_else(|| compile("", &[]).ok())),
         };
-        Self { uri, lines: LineIndex::new(&text), text, found, document }
+        Self { uri, lines: LineIndex::new(&text), text, has_mark, found, document }
     }
 
     /// Places mean something only while the document is that of the text.
@@ -104,6 +108,7 @@ impl Buffer {
 
     pub fn rename(&self, offset: usize, name: &str) -> Result<TextEdit, String> {
         let renamed = self.current().ok_or("mend the errors in this file first")?.rename_at(offset, name)?;
-        Ok(TextEdit::new(self.range(Span::new(0, self.text.len())), renamed))
+        let start = usize::from(self.has_mark);
+        Ok(TextEdit::new(self.range(Span::new(start, self.text.len())), renamed[start..].into()))
     }
 }
