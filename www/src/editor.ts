@@ -1,11 +1,9 @@
 import { defaultKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, nextDiagnostic, setDiagnostics } from "@codemirror/lint";
-import { search, searchKeymap } from "@codemirror/search";
-import { type Extension, StateEffect, StateField } from "@codemirror/state";
+import { Compartment, type Extension, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, type Tooltip, hoverTooltip, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import type { Assistant } from "./assistant";
-import { completion } from "./completion";
 import { element } from "./dom";
 import { indentation } from "./indentation";
 import { syntax } from "./syntax";
@@ -13,6 +11,7 @@ import { syntax } from "./syntax";
 /** A longer text is compiled when the typing pauses, and not on every key. */
 const LONG_TEXT = 60_000;
 
+const aidsSlot = new Compartment();
 const setLit = StateEffect.define<DecorationSet>();
 const lit = StateField.define<DecorationSet>({
   create: () => Decoration.none,
@@ -25,10 +24,12 @@ export class Editor {
   private view = new EditorView();
   private assistant?: Assistant;
   private pending?: number;
+  private aids?: Extension;
 
   attach(parent: HTMLElement | null, assistant: Assistant): void {
     this.assistant = assistant;
     parent?.append(this.view.dom);
+    for (const name of ["pointerenter", "focusin"]) parent?.addEventListener(name, () => void this.loadAids());
     // Whatever else the user does must find the text as it is.
     for (const name of ["pointerdown", "hashchange", "beforeunload", "pagehide", "visibilitychange"]) addEventListener(name, () => this.flush(), { capture: true });
     addEventListener("keydown", (key) => (key.ctrlKey || key.metaKey || key.key === "Tab") && this.flush(), { capture: true });
@@ -85,6 +86,21 @@ export class Editor {
     this.view.dispatch({ effects: setLit.of(marks) });
   }
 
+  /** If they do not load, the text can still be edited, and the next focus tries again. */
+  private async loadAids(): Promise<typeof import("./writing-aids") | undefined> {
+    const loaded = await import("./writing-aids").catch(() => undefined);
+    if (loaded && !this.aids) {
+      this.aids = loaded.writingAids((text, from, to) => this.assistant?.complete(text, from, to) ?? []);
+      this.view.dispatch({ effects: aidsSlot.reconfigure(this.aids) });
+    }
+    return loaded;
+  }
+
+  private find(): boolean {
+    void this.loadAids().then((loaded) => loaded?.openSearchPanel(this.view));
+    return true;
+  }
+
   private report(): void {
     clearTimeout(this.pending);
     this.pending = setTimeout(() => this.flush(), 200);
@@ -118,17 +134,16 @@ export class Editor {
       lineNumbers(),
       bracketMatching(),
       indentation,
-      search({ top: true }),
       placeholder("process p"),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "The graph as text", tabindex: "0" }),
       EditorView.clipboardInputFilter.of((text) => text.replace(/^\uFEFF/, "")),
-      completion((text, from, to) => this.assistant?.complete(text, from, to) ?? []),
+      aidsSlot.of(this.aids ?? []),
       hoverTooltip((_, position) => this.describe(position)),
       keymap.of([
         { key: "F12", run: (view) => this.goToDefinition(view.state.selection.main.head) },
         { key: "F8", run: nextDiagnostic },
-        ...searchKeymap,
+        { key: "Mod-f", run: () => this.find() },
         ...defaultKeymap,
       ]),
       EditorView.domEventHandlers({

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use lockstep_engine::NodeId;
 use lockstep_engine::ops::{Aggregate, Op, Pairing};
 use lockstep_value::{Span, Value};
+use std::collections::BTreeSet;
 
 /// What hovering over a name shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,9 +69,9 @@ impl Document {
         let is_unread = |span: &Span| {
             !read.contains(span) && self.text.get(span.range()).is_some_and(|name| !name.starts_with('_'))
         };
-        let mut unread: Vec<_> = declared.filter(is_unread).collect();
-        unread.sort();
-        unread
+        let mut unread = BTreeSet::new();
+        unread.extend(declared.filter(is_unread));
+        unread.into_iter().collect()
     }
 
     /// The node that a warning is about: the one that it lies in, or that calls its function, or that it points to.

@@ -1,5 +1,6 @@
 //! `cargo xtask`: every chore installs what it needs first.
 
+mod arrange;
 mod package;
 mod seal;
 mod tools;

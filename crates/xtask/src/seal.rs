@@ -1,15 +1,20 @@
-//! Moves a build's files into a folder named after their hash, so that no cache can mix two builds.
+//! Shrinks the page's code, and moves a build's files into a folder named after their hash, so that no cache can mix two builds.
 
 use anyhow::{Context, Result};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use xshell::Shell;
+use xshell::{Shell, cmd};
 
 const PAGE: &str = "index.html";
+const PAGE_MODULE: &str = "page_bg.wasm";
 const SERVICE_WORKER: &str = "service-worker.js";
 
 pub fn seal(shell: &Shell) -> Result<()> {
     shell.change_dir(shell.var("TRUNK_STAGING_DIR").context("Trunk runs this chore")?);
+    shell.write_file(PAGE_MODULE, crate::arrange::arrange(&shell.read_binary_file(PAGE_MODULE)?)?)?;
+    cmd!(shell, "npx esbuild page.js --minify --allow-overwrite --outfile=page.js --log-level=warning")
+        .quiet()
+        .run()?;
     let (mut hasher, mut files) = (DefaultHasher::new(), Vec::new());
     for path in shell.read_dir(".")? {
         shell.read_binary_file(&path)?.hash(&mut hasher);

@@ -242,8 +242,8 @@ impl<'a> Inference<'a> {
     }
 
     fn record(&mut self, span: Span, fields: &'a [(Ident, Expr)], base: Option<&'a Expr>) -> ShapeId {
-        let given: BTreeMap<Name, ShapeId> =
-            fields.iter().map(|(field, value)| (field.name.clone(), self.expr(value))).collect();
+        let mut given = BTreeMap::<Name, ShapeId>::new();
+        given.extend(fields.iter().map(|(field, value)| (field.name.clone(), self.expr(value))));
         fields.iter().for_each(|(field, _)| self.note_spelling(field));
         let Some(base) = base else {
             let head = Head::Record(given.keys().cloned().collect());
@@ -254,8 +254,8 @@ impl<'a> Inference<'a> {
         fields.iter().for_each(|(field, _)| self.note_added(field, old));
         let updated = self.found.table.select(old, |table, variant| {
             let Head::Record(names) = &variant.head else { return None };
-            let mut all: BTreeMap<_, _> = names.iter().cloned().zip(variant.parts.iter().copied()).collect();
-            all.extend(given.clone());
+            let mut all = given.clone();
+            names.iter().zip(&variant.parts).for_each(|(name, part)| _ = all.entry(name.clone()).or_insert(*part));
             Some(table.make(Head::Record(all.keys().cloned().collect()), all.into_values()))
         });
         self.check(base.span, "record", old, updated.is_some(), |own| {

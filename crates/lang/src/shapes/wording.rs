@@ -1,6 +1,7 @@
 //! Shapes in words.
 
 use super::table::{Head, ShapeId, Table};
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 const MAX_LETTERS: usize = 200;
@@ -72,14 +73,12 @@ impl Table {
     }
 
     pub fn fields(&self, shape: ShapeId) -> Vec<(String, ShapeId)> {
-        let mut fields = Vec::new();
+        let mut fields = BTreeMap::new();
         for variant in self.variants(shape).iter() {
             if let Head::Record(names) = &variant.head {
-                fields.extend(names.iter().map(|name| name.to_string()).zip(variant.parts.iter().copied()));
+                fields.extend(names.iter().cloned().zip(variant.parts.iter().copied()));
             }
         }
-        fields.sort_by(|a, b| a.0.cmp(&b.0));
-        fields.dedup_by(|a, b| a.0 == b.0);
-        fields
+        fields.into_iter().map(|(name, part)| (name.to_string(), part)).collect()
     }
 }

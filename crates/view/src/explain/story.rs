@@ -6,7 +6,6 @@ use lockstep_engine::{Cell, Claim, Graph, Move, NodeId, Step, Value, World};
 use lockstep_explore::{Conclusion, Findings, Verdict};
 use lockstep_lang::Document;
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 use web_time::Instant;
 
@@ -134,16 +133,17 @@ pub fn tell(world: &mut World, step: &Step) -> Option<Told> {
 }
 
 /// A location's nodes, with its sources in the order in which its `union`s put their items.
-fn merge_order(graph: &Graph, nodes: &[NodeId]) -> BTreeMap<NodeId, usize> {
+fn merge_order(graph: &Graph, nodes: &[NodeId]) -> Vec<NodeId> {
     let unions = nodes.iter().filter(|id| matches!(graph.nodes[**id].op, Op::Pairing(Pairing::Concatenate)));
-    let (mut waiting, mut ranks): (Vec<_>, _) = (nodes.iter().rev().chain(unions).copied().collect(), BTreeMap::new());
+    let mut waiting: Vec<_> = nodes.iter().rev().chain(unions).copied().collect();
+    let (mut order, mut is_seen) = (Vec::new(), vec![false; nodes.len()]);
     while let Some(id) = waiting.pop() {
-        if !ranks.contains_key(&id) {
-            ranks.insert(id, ranks.len());
+        if !std::mem::replace(&mut is_seen[graph.position(id)], true) {
+            order.push(id);
             waiting.extend(graph.nodes[id].same_step_inputs().iter().rev());
         }
     }
-    ranks
+    order
 }
 
 fn handled(world: &World, planned: &Move) -> Vec<String> {
@@ -162,11 +162,16 @@ fn handled(world: &World, planned: &Move) -> Vec<String> {
         .iter()
         .map(|timer| &graph.timers[*timer])
         .filter(|timer| !process.wire(graph, timer.node).is_empty());
-    let mut all: Vec<_> =
-        messages.chain(items).chain(timers.map(|timer| (timer.node, format!("{} fires", timer.name)))).collect();
-    let ranks = merge_order(graph, &program.nodes);
-    all.sort_by_key(|(source, _)| ranks.get(source));
-    all.into_iter().map(|(_, event)| event).collect()
+    let mut by_source = vec![Vec::new(); program.nodes.len()];
+    for (source, event) in
+        messages.chain(items).chain(timers.map(|timer| (timer.node, format!("{} fires", timer.name))))
+    {
+        by_source[graph.position(source)].push(event);
+    }
+    merge_order(graph, &program.nodes)
+        .into_iter()
+        .flat_map(|id| std::mem::take(&mut by_source[graph.position(id)]))
+        .collect()
 }
 
 fn changes(graph: &Graph, member: usize, before: &Memory, after: &Memory) -> Vec<String> {
@@ -195,10 +200,11 @@ fn changes(graph: &Graph, member: usize, before: &Memory, after: &Memory) -> Vec
 fn differences(path: &str, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<String>) {
     match (old, new) {
         _ if old == new || found.len() > MAX_EVENTS => {}
-        (Some(Value::Record(old)), Some(Value::Record(new))) => {
-            let [old, new] = [old, new].map(|record| BTreeMap::from_iter(record.fields()));
-            for name in BTreeSet::from_iter(old.keys().chain(new.keys())) {
-                differences(&format!("{path}.{name}"), old.get(name).copied(), new.get(name).copied(), found);
+        (Some(Value::Record(old)), Some(Value::Record(new)))
+            if old.fields().map(|field| field.0).eq(new.fields().map(|field| field.0)) =>
+        {
+            for ((name, old), (_, new)) in old.fields().zip(new.fields()) {
+                differences(&format!("{path}.{name}"), Some(old), Some(new), found);
             }
         }
         (Some(Value::Dict(old)), Some(Value::Dict(new))) => {

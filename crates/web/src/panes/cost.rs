@@ -112,8 +112,9 @@ fn probes(dispatch: &Dispatch, measured: &Measured) -> Html {
             </tr>
         }
     };
-    let mut copying_first: Vec<_> = measured.measurement.profile.probes.iter().collect();
-    copying_first.sort_by_key(|probe| probe.copies == 0);
+    let (mut copying_first, rest): (Vec<_>, Vec<_>) =
+        measured.measurement.profile.probes.iter().partition(|probe| probe.copies > 0);
+    copying_first.extend(rest);
     if copying_first.is_empty() {
         return Html::default();
     }

@@ -48,9 +48,9 @@ pub fn view(dispatch: &Dispatch, scene: &Scene, laws: &Laws) -> Html {
 }
 
 fn parting(scene: &Scene, experiment: &Experiment, tampering: &str) -> Html {
-    let mut equations = experiment.law.equations().to_vec();
-    equations.sort_by_key(|(_, mismatch)| mismatch.is_none());
-    let rows = equations.into_iter().map(|(name, mismatch)| {
+    let (broken, kept): (Vec<_>, Vec<_>) =
+        experiment.law.equations().into_iter().partition(|(_, mismatch)| mismatch.is_some());
+    let rows = broken.into_iter().chain(kept).map(|(name, mismatch)| {
         let sign = html! { <td>{ verdict(Some(mismatch.is_none()), name, "") }</td> };
         match mismatch {
             None => html! { <tr>{ sign }<td colspan="3">{ "both sides are equal" }</td></tr> },

@@ -72,14 +72,13 @@ pub fn Problems(props: &ProblemsProps) -> Html {
             </li>
         }
     };
-    let mut errors_first: Vec<_> = props.diagnostics.iter().collect();
-    errors_first.sort_by_key(|found| !found.is_error);
-    if errors_first.is_empty() {
+    let (errors, warnings): (Vec<_>, Vec<_>) = props.diagnostics.iter().partition(|found| found.is_error);
+    if props.diagnostics.is_empty() {
         return Html::default();
     }
     scroller(
         "problems",
         "Problems in the text",
-        html! { <ul>{ for errors_first.into_iter().take(MAX_PROBLEMS).map(problem) }</ul> },
+        html! { <ul>{ for errors.into_iter().chain(warnings).take(MAX_PROBLEMS).map(problem) }</ul> },
     )
 }

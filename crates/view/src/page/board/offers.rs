@@ -110,9 +110,9 @@ impl State {
 
     /// Every wire, with those at the location of `near` first.
     fn offer_wires(&mut self, title: String, near: NodeId, change: &Change) {
-        let mut blocks: Vec<_> = self.board.layout.blocks.iter().collect();
-        blocks.sort_by_key(|block| block.location != self.graph().nodes[near].location);
-        let rows = blocks.iter().take(MAX_WIRES).map(|block| {
+        let (here, elsewhere): (Vec<_>, Vec<_>) =
+            self.board.layout.blocks.iter().partition(|block| block.location == self.graph().nodes[near].location);
+        let rows = here.into_iter().chain(elsewhere).take(MAX_WIRES).map(|block| {
             let choice = Choice::Make(with_wire(change, block.wire));
             (self.label(block.wire).into(), self.document().describe_wire(block.wire), choice)
         });
@@ -128,12 +128,12 @@ impl State {
     pub(super) fn offer_insertions(&mut self, reader: Subject, input: usize) {
         let Some(&wire) = self.document().inputs_of(reader).get(input) else { return };
         let kind = self.graph().nodes[wire].kind;
-        let mut operators: Vec<_> = Operator::fitting(kind)
+        let (same, others): (Vec<_>, Vec<_>) = Operator::fitting(kind)
             .filter(|operator| operator.gives != Gives::Hop && !operator.needs_second_wire())
-            .collect();
-        operators.sort_by_key(|operator| operator.gives != Gives::Same);
-        let operators = operators
+            .partition(|operator| operator.gives == Gives::Same);
+        let operators = same
             .into_iter()
+            .chain(others)
             .map(|operator| editing(operator.name, operator.help, Edit::Insert { reader, input, operator }));
         let recipes =
             Recipe::fitting(kind).filter(|recipe| !recipe.needs_second_wire() && !recipe.needs_process()).map(
