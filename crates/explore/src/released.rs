@@ -248,3 +248,9 @@ pub fn simulate(
     let findings = options.search(graph).simulate(plan, &mut |so_far| progress(&Report::of(so_far.clone())));
     findings.map(Report::of).map_err(|error| error.cause)
 }
+
+/// Callers may rely on these traits, which a private field could take away unseen.
+const _: () = {
+    const fn is_as_released<T: Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    is_as_released::<crate::Atlas>();
+};

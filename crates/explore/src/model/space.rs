@@ -7,6 +7,7 @@ use super::{Action, Columns, FragmentId, Granularity, Id, Letter, LocalId, Local
 use crate::{Map, Table, Termination};
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 const MAX_ACTIONS: usize = 1_000_000;
@@ -15,7 +16,7 @@ const MAX_ACTIONS: usize = 1_000_000;
 pub type Check<'a> = dyn FnMut(Usage) -> Result<(), Termination> + 'a;
 
 /// Leaves messages out of states.
-pub trait Sieve: Send + Sync {
+pub trait Sieve: Send + Sync + RefUnwindSafe {
     fn sift(&self, locals: &mut Locals, local: LocalId, mailbox: &mut Mailbox);
 }
 
