@@ -5,6 +5,7 @@ import { VISITORS } from "../support/visitors.js";
 const button = (name, within = "") => `${within}//button[normalize-space() = "${name}" or @aria-label = "${name}"]`;
 
 for (const [way, start, variables] of VISITORS) {
+  const details = { tag: variables.length > 0 ? ["@release"] : [] };
   const test = base.extend({
     user: async ({ browser, site }, use) => {
       base.skip(!variables.every((name) => process.env[name]), `set ${variables.join(" and ")}`);
@@ -24,7 +25,7 @@ for (const [way, start, variables] of VISITORS) {
     },
   });
 
-  test(`${way}, a newcomer steps to the end, goes back, and finds it so after a reload`, async ({ user }) => {
+  test(`${way}, a newcomer steps to the end, goes back, and finds it so after a reload`, details, async ({ user }) => {
     await user.open("");
     for (let step = 1; step <= 8; step++) {
       await user.press(".suggested");
@@ -37,7 +38,7 @@ for (const [way, start, variables] of VISITORS) {
     await user.sees(".place", "step 7 of 8");
   });
 
-  test(`${way}, an exhibit is picked, holds, is broken, and is shared`, async ({ user }) => {
+  test(`${way}, an exhibit is picked, holds, is broken, and is shared`, details, async ({ user }) => {
     await user.open("");
     await user.press(button("Examples"));
     await user.type("dialog input[type=search]", "kleppmann");
@@ -57,7 +58,7 @@ for (const [way, start, variables] of VISITORS) {
     await user.sees(".properties .bad", "no increment is lost");
   });
 
-  test(`${way}, a graph is typed, a message is lost, and faults are tried`, async ({ user }) => {
+  test(`${way}, a graph is typed, a message is lost, and faults are tried`, details, async ({ user }) => {
     await user.open("#new");
     await user.press(".still-text, .cm-content");
     await user.type(".cm-content", '\nprocess a process b input xs at a = [1] output got = xs.send(b) finally "it arrives" = got == [1]');

@@ -11,7 +11,7 @@ test("a link that a chat program has touched opens, and a damaged one says what 
   const refusals = [
     [link.slice(0, 200), "cut short"],
     [link.replace("v=1", "v=2"), "newer version"],
-    [linkTo(Buffer.alloc(2 ** 26, " ")), "past the limit of 1 MiB"],
+    [linkTo(Buffer.alloc(2 ** 30, " ")), "past the limit of 1 MiB"],
     ["#d=elsewhere", "use Share"],
   ];
   for (const [bad, why] of refusals) await expect((await open(bad)).toast).toContainText(why);

@@ -19,7 +19,7 @@ async function monkey([seed, count]) {
 for (const [seed, name] of ["lost-update", "retry", "hypotheses"].entries()) {
   test(`random use of every control never crashes the page, from ${name}`, async ({ open }) => {
     const app = await open(`#example=${name}`);
-    await app.page.evaluate(monkey, [seed + Number(process.env.SEED ?? 1), 400]);
+    await app.page.evaluate(monkey, [seed + Number(process.env.SEED ?? 1), 700]);
     expect(await app.page.locator(".crash .refusal").allTextContents()).toEqual([]);
   });
 }

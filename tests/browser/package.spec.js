@@ -25,7 +25,7 @@ function install(folder) {
 }
 
 // eslint-disable-next-line no-empty-pattern
-test("the npm package runs its README, and what it gives has its declared types", async ({}, info) => {
+test("the npm package runs its README, and what it gives has its declared types", { tag: "@release" }, async ({}, info) => {
   const run = install(info.outputPath());
   const source = /```ts\n([^]*?)```/.exec(readFileSync("crates/bindings/npm/README.md", "utf8"))[1];
   expect(run(source)).toEqual([...source.matchAll(/^console.*; \/\/ (.*)/gm)].map((match) => match[1]));
@@ -55,7 +55,7 @@ const ASKS = `
   console.log(found.flat().map(({ claim, verdict }) => claim + " " + verdict).sort().join(", "));`;
 const ANSWERS = "always fails, eventually fails, eventually holds, linearizable fails";
 
-test("the npm package finds its wasm under Vite and esbuild, and exports the file too", async ({ page }, info) => {
+test("the npm package finds its wasm under Vite and esbuild, and exports the file too", { tag: "@release" }, async ({ page }, info) => {
   const root = info.outputPath();
   install(root);
   const write = (name, text) => writeFileSync(join(root, name), text);

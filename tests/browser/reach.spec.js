@@ -50,7 +50,7 @@ for (const [name, viewport] of [["360 px", { width: 360, height: 740 }], ["200% 
   });
 }
 
-test("the first screen loads at most 800 kB", async ({ open, site }) => {
+test("the first screen loads at most 800 kB", { tag: "@release" }, async ({ open, site }) => {
   await (await open("", { isUntouched: true })).feed("clients[0]");
   expect(site.requests.reduce((sum, { bytes }) => sum + bytes, 0)).toBeLessThanOrEqual(800_000);
 });

@@ -7,6 +7,7 @@ mod seal;
 mod serve;
 mod test;
 mod tools;
+mod vet;
 
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
@@ -14,12 +15,13 @@ use tools::NPM;
 use xshell::{Shell, cmd};
 
 const WASM: &str = "wasm32-unknown-unknown";
-const RELEASES: [&str; 2] = ["ed67305", "11b334d"];
+const RELEASES: [&str; 2] = ["ed67305", "56c3280"];
 
 const USAGE: &str = "usage: cargo xtask CHORE
 
   serve [TRUNK FLAGS]   build the playground, and serve it at http://127.0.0.1:8080
-  test                  run every lint and every test
+  test                  run the tests, with the page built quickly, in Chromium
+  vet                   check what is shipped: lints, size, packaging, other browsers and semver
   site [FOLDER]         write the static site, by default to dist
   npm                   pack the JavaScript package into target/npm
   bench [PART]          measure: engine, search, models, liveness, commands, shapes or browser, or else all
@@ -31,6 +33,15 @@ fn wasm_folder(shell: &Shell, profile: &str) -> PathBuf {
     Path::new(&shell.var("CARGO_TARGET_DIR").unwrap_or("target".into())).join(WASM).join(profile)
 }
 
+/// Does two jobs at once, since each leaves a core idle for minutes. Gives the shell that the second has set up.
+fn beside(shell: &Shell, first: fn(&Shell) -> Result<()>, second: fn(&Shell) -> Result<()>) -> Result<Shell> {
+    let second_shell = shell.clone();
+    let running = std::thread::spawn(move || second(&second_shell).map(|()| second_shell));
+    let first_outcome = first(shell);
+    let second_outcome = running.join().expect("it does not panic");
+    first_outcome.and(second_outcome)
+}
+
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let (shell, called_from) = (Shell::new()?, std::env::current_dir()?);
@@ -38,6 +49,7 @@ fn main() -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["serve", ref flags @ ..] => serve::serve(&shell, flags),
         ["test"] => test::test(&shell),
+        ["vet"] => vet::vet(&shell),
         ["site"] => site(&shell),
         ["site", folder] => site(&shell).and_then(|()| seal::copy_site(&shell, &called_from.join(folder))),
         ["npm"] => tools::for_the_site(&shell).and_then(|()| package::pack(&shell)),
@@ -45,7 +57,7 @@ fn main() -> Result<()> {
             .into_iter()
             .try_for_each(|part| bench(&shell, part)),
         ["bench", part] => bench(&shell, part),
-        ["semver"] => semver(&shell),
+        ["semver"] => vet::semver(&shell),
         ["fuzz", target, seconds] => fuzz(&shell, target, seconds),
         // Trunk's hooks.
         ["bundle"] => Ok(cmd!(shell, "{NPM} run --silent bundle").quiet().run()?),
@@ -79,15 +91,6 @@ fn bench(shell: &Shell, part: &str) -> Result<()> {
         }
         _ => bail!(USAGE),
     }
-}
-
-fn semver(shell: &Shell) -> Result<()> {
-    tools::semver_checks(shell)?;
-    for release in RELEASES {
-        // The examples' crate has no API, and these releases lack it.
-        cmd!(shell, "cargo semver-checks --workspace --exclude lockstep-examples --baseline-rev {release}").run()?;
-    }
-    Ok(())
 }
 
 fn fuzz(shell: &Shell, target: &str, seconds: &str) -> Result<()> {

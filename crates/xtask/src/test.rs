@@ -1,47 +1,30 @@
-//! Every lint and every test.
+//! The tests. The core is compiled twice for them: for this machine, and quickly for the browser.
 
 use crate::tools::{self, NPM};
-use crate::{WASM, browsers, package};
+use crate::{beside, browsers};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-const FOR_WASM: [&str; 3] = ["lockstep-web", "lockstep-worker", "lockstep-bindings"];
+/// The crates that only run in a browser. Their tests are Playwright's.
+pub const FOR_WASM: [&str; 3] = ["lockstep-web", "lockstep-worker", "lockstep-bindings"];
+/// Marks the browser tests that need the optimised site, the npm package or another browser.
+pub const RELEASE_TAG: &str = "@release";
 
 pub fn test(shell: &Shell) -> Result<()> {
-    // A fresh checkout has nothing to gain from it, and it slows a first build.
-    if !shell.path_exists("dist") {
-        shell.set_var("CARGO_INCREMENTAL", "0");
-    }
-    tools::for_the_site(shell)?;
-    tools::wasm_opt(shell)?;
+    tools::for_a_whole_run(shell)?;
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "{NPM} run lint").run()?;
-
-    // Each of the two leaves a core idle for minutes.
-    let own = shell.clone();
-    let building = std::thread::spawn(move || for_the_browser(&own).map(|()| own));
-    let tested = lint_and_test(shell);
-    let with_browsers = building.join().expect("it does not panic");
-    let with_browsers = tested.and(with_browsers)?;
-    Ok(cmd!(with_browsers, "{NPM} test").run()?)
+    let with_browser = beside(shell, rust_tests, quick_site)?;
+    Ok(cmd!(with_browser, "{NPM} test -- --grep-invert {RELEASE_TAG}").run()?)
 }
 
-fn for_the_browser(shell: &Shell) -> Result<()> {
-    cmd!(shell, "trunk build").run()?;
-    package::pack(shell)?;
-    browsers::headless_chromium(shell)?;
-    browsers::others(shell)
+fn quick_site(shell: &Shell) -> Result<()> {
+    cmd!(shell, "trunk build").env("TRUNK_BUILD_RELEASE", "false").run()?;
+    browsers::headless_chromium(shell)
 }
 
-fn lint_and_test(shell: &Shell) -> Result<()> {
-    let clippy = || cmd!(shell, "cargo clippy --locked --all-targets");
-    let denied = ["--", "--deny", "warnings"];
-    clippy().arg("--workspace").args(each("--exclude")).args(denied).run()?;
-    clippy().args(["--target", WASM]).args(each("--package")).args(denied).run()?;
-    let tests = cmd!(shell, "cargo test --locked --no-fail-fast --workspace --exclude lockstep-fuzz");
-    Ok(tests.args(each("--exclude")).run()?)
-}
-
-fn each(flag: &str) -> [String; 3] {
-    FOR_WASM.map(|package| format!("{flag}={package}"))
+fn rust_tests(shell: &Shell) -> Result<()> {
+    let left_out = FOR_WASM.into_iter().chain(["lockstep-bench", "lockstep-fuzz"]);
+    let exclusions = left_out.map(|package| format!("--exclude={package}"));
+    Ok(cmd!(shell, "cargo test --locked --no-fail-fast --workspace {exclusions...}").run()?)
 }

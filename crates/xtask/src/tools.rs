@@ -99,6 +99,15 @@ pub fn for_the_site(shell: &Shell) -> Result<()> {
     packages.join().expect("it does not panic").and(tools)
 }
 
+/// The same, for a chore that compiles everything.
+pub fn for_a_whole_run(shell: &Shell) -> Result<()> {
+    // A fresh checkout has nothing to gain from it, and it slows a first build.
+    if !shell.path_exists("dist") {
+        shell.set_var("CARGO_INCREMENTAL", "0");
+    }
+    for_the_site(shell)
+}
+
 fn rust_tools(shell: &Shell) -> Result<()> {
     let cache = cache(shell)?;
     toolchain(shell, &cache)?;
@@ -167,7 +176,8 @@ pub fn semver_checks(shell: &Shell) -> Result<()> {
     let root = cache(shell)?.join("semver-checks");
     put_on_path(shell, &root)?;
     if !works(cmd!(shell, "cargo semver-checks --version")) {
-        cmd!(shell, "cargo install cargo-semver-checks --version {SEMVER_CHECKS} --locked --root {root}").run()?;
+        announce("Building cargo-semver-checks, once");
+        install(shell, "cargo-semver-checks", SEMVER_CHECKS, &root).arg("--locked").run()?;
     }
     Ok(())
 }

@@ -220,7 +220,7 @@ fn compare(seeds: u64, family: Family) -> Tally {
 
 #[test]
 fn the_search_agrees_with_the_plain_one_on_random_graphs() {
-    let Tally { counted, reduced, scouted, broken, racy, .. } = compare(250, Family::Graphs);
+    let Tally { counted, reduced, scouted, broken, racy, .. } = compare(400, Family::Graphs);
     assert!(counted > 500 && [reduced, scouted, broken, racy].iter().all(|count| *count > 50));
 }
 
