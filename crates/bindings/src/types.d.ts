@@ -106,9 +106,15 @@ export interface Summary {
     /** Of an `eventually` that fails: how many steps come before the loop, and the item of its `for`. */
     loop_start: number | null;
     item: Printed | null;
+    /** It holds, but a warning says why that may mean little. */
+    is_doubted: boolean;
   }[];
   /** Each bound, with how many moves it has cut. */
-  bounds: { bound: string; moves: number }[];
+  bounds: { bound: string; moves: number; is_assumption: boolean }[];
+  /** The `warnings` again. `property` is a position among the `properties`. */
+  warning_details: { kind: string; message: string; place: Place | null; property: number | null }[];
+  /** The kinds of fault that were allowed, and happened in no state of a complete search. */
+  idle_faults: string[];
   /** Those of the `warnings` that come with a run. */
   warning_runs: { message: string; run: string; steps: string[] }[];
   /** Each way to visit fewer states, and if it was not used, why. */
@@ -141,6 +147,8 @@ export interface Call {
   result: Printed | null;
   place: number | null;
   is_culprit: boolean;
+  /** It has ended in `Failed`. */
+  has_failed: boolean;
 }
 
 export interface Trial extends Summary {

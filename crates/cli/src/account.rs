@@ -24,16 +24,23 @@ pub struct Breach {
 pub struct Account {
     /// By property.
     pub breaches: BTreeMap<usize, Breach>,
+    /// By property, the first limit that its test has passed.
+    limits: BTreeMap<usize, Box<Fault>>,
     watched: Vec<usize>,
     has_ended_settled: bool,
     /// Once a loop has been judged: each `eventually` that it breaks, with a sentence on it.
     unmet: Option<Vec<(usize, String)>>,
 }
 
+fn is_past_limit(world: &World, eventuality: usize) -> bool {
+    world.debts.errors[eventuality].as_ref().is_some_and(|fault| fault.is_limit)
+}
+
 impl Account {
     pub fn open(document: &Document, world: &mut World) -> Self {
         let mut account = Self {
             breaches: BTreeMap::new(),
+            limits: BTreeMap::new(),
             watched: world.graph.judged_outputs(),
             has_ended_settled: false,
             unmet: None,
@@ -83,6 +90,12 @@ impl Account {
         self.broken(world, Claim::Always).into_iter().chain(unmet).collect()
     }
 
+    /// Whether a test has passed a limit, so that this run cannot tell if it holds.
+    pub fn has_met_limit(&self, world: &World) -> bool {
+        let has_open_property = self.limits.keys().any(|property| !self.breaches.contains_key(property));
+        has_open_property || (0..world.debts.errors.len()).any(|index| is_past_limit(world, index))
+    }
+
     fn open_properties(&self, world: &World, claim: Claim) -> impl Iterator<Item = usize> {
         let all = 0..world.graph.properties.len();
         all.filter(move |index| world.graph.properties[*index].claim == claim && !self.breaches.contains_key(index))
@@ -97,6 +110,8 @@ impl Account {
                 let has_reason = truth.is_ok() && self.breaches.len() < MAX_REASONS;
                 let reason = has_reason.then(|| Reason::of(document, world, *property)).flatten();
                 self.breaches.insert(*property, Breach { step: world.steps, error: truth.err(), reason });
+            } else if let Err(limit) = truth {
+                self.limits.entry(*property).or_insert(limit);
             }
             is_broken
         });
@@ -118,6 +133,10 @@ impl Account {
                 (_, Some(step)) if breach.is_some_and(|breach| breach.error.is_some()) => {
                     (paint(BAD, "✗"), format!("its test has an error after step {step}"))
                 }
+                (_, None) if self.limits.contains_key(&index) => (
+                    paint(UNSURE, "?"),
+                    format!("not judged in some states, as {}", plain(&self.limits[&index].message)),
+                ),
                 (Claim::Always, None) if calls.is_some() => {
                     (paint(GOOD, "✓"), plain(CallHistory::of(world, calls?).summary))
                 }
@@ -139,6 +158,7 @@ impl Account {
         let eventually = obligations(world).into_iter().enumerate().map(|(index, obligation)| {
             let (mark, finding) = match self.unmet.as_ref().map(|unmet| unmet.iter().find(|(own, _)| *own == index)) {
                 Some(Some((_, sentence))) => (paint(BAD, "✗"), sentence.clone()),
+                _ if is_past_limit(world, index) => (paint(UNSURE, "?"), obligation.remark),
                 Some(None) => (paint(GOOD, "✓"), "met in this run, however often it goes round".into()),
                 None => (paint(UNSURE, "?"), format!("{}; only a fair `forever` can break it", obligation.remark)),
             };

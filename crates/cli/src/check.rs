@@ -1,22 +1,23 @@
 //! `check`, `outcomes` and `simulate`.
 
 use crate::Common;
-use crate::load::{Source, missing};
-use crate::output::{self, DIM, Done, Exit, paint};
+use crate::load::{Source, exit_in_doubt, missing};
+use crate::output::{self, DIM, Done, Exit, paint, plain};
 use crate::survival;
 use crate::watchdog;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
 use lockstep_engine::{Act, Graph};
-use lockstep_explore::{Findings, Moves, Search, Simulation, Termination, Verdict};
+use lockstep_explore::{Findings, Moves, Search, Simulation, Termination, Verdict, WarningKind};
 use lockstep_lang::{Diagnostic, Document};
 use lockstep_value::plural;
-use lockstep_view::explain::Topic;
+use lockstep_view::explain::{Remark, Topic};
 use lockstep_view::summary::SearchReport;
-use lockstep_view::survival::Trial;
+use lockstep_view::survival::{Column, Trial};
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::time::Instant;
 
 const UNJUDGED: &str = "the mistake is in the property's test, and says nothing of the protocol";
 
@@ -26,7 +27,7 @@ struct Scope {
     /// `any`: a step takes any prefix of each queue. `single`: it takes one thing, as an actor does
     #[arg(long, default_value = "any", value_parser = PossibleValuesParser::new(["any", "single"]).map(|name| if name == "any" { Moves::Any } else { Moves::Single }))]
     moves: Moves,
-    /// Stop after this long
+    /// Stop after this long, in all
     #[arg(long, value_name = "S", value_parser = seconds)]
     max_seconds: Option<f64>,
 }
@@ -101,15 +102,37 @@ impl Judge {
 
     fn try_faults(&self, common: &Common) -> Done {
         let source = Source::open(&self.check.scope.file)?;
-        let (original, mut columns) = (source.compile(&common.set)?, Vec::new());
-        for trial in Trial::all() {
+        let original = source.compile(&common.set)?;
+        let began = Instant::now();
+        let share_among = |columns: usize| {
+            let left = |seconds: f64| (seconds - began.elapsed().as_secs_f64()).max(0.0);
+            self.check.scope.max_seconds.map(|seconds| left(seconds) / columns as f64)
+        };
+        let try_fault = |trial: Trial, seconds: Option<f64>| -> Done<Column> {
             let variant = Source { text: trial.text(&original), ..Source::of(&source.name, &original) };
             let document = variant.compile_quietly(&original.settings())?;
-            let findings =
-                self.check.scope.run(&document, self.check.search(&document.graph), None, &trial.heading())?;
-            columns.push(trial.column(SearchReport::new(&document, &findings, 0)));
+            let search = self.check.search(&document.graph).max_seconds(seconds);
+            let findings = self.check.scope.run(&document, search, None, &trial.heading())?;
+            Ok(trial.column(SearchReport::new(&document, &findings, 0)))
+        };
+        let mut columns = Vec::new();
+        for trial in Trial::all() {
+            columns.push(try_fault(trial, share_among(Trial::all().count() - columns.len()))?);
         }
-        survival::print(&columns, common.json).map(Exit::from).map_err(Into::into)
+        // Time that the quick columns have left goes to those that ran out of it.
+        let late: Vec<_> = columns.iter_mut().filter(|column| column.report.ending == Termination::TimeLimit).collect();
+        for (to_come, column) in (1..=late.len()).rev().zip(late) {
+            let seconds = share_among(to_come);
+            if seconds > Some(column.report.seconds) && !watchdog::is_interrupted() {
+                *column = try_fault(column.trial(), seconds)?;
+            }
+        }
+        let verdict = survival::print(&columns, common.json)?;
+        let refuted = columns.iter().flat_map(|column| refuted_claims(&column.report)).next();
+        refuted.iter().for_each(|claim| output::warning_line(&claim.message));
+        let doubted = columns.iter().filter(|column| column.trial().is_doubted(&column.report));
+        let doubts = if columns.iter().any(|column| has_met_limit(&column.report)) { 0 } else { doubted.count() };
+        Ok(exit_in_doubt(verdict.into(), doubts + usize::from(refuted.is_some())))
     }
 }
 
@@ -154,7 +177,6 @@ impl Scope {
         let search = search
             .claims_commutative(document.commutative_nodes())
             .moves(self.moves)
-            .max_seconds(self.max_seconds)
             .max_bytes(watchdog::max_bytes())
             .memory_meter(watchdog::allocated);
 
@@ -182,21 +204,27 @@ impl Scope {
             source = Source::of(&source.name, &document);
         }
         let plan = if let Aim::Sample(plan) = aim { Some(plan) } else { None };
-        let findings = self.run(&document, ask(&document.graph)?, plan, "searching")?;
+        let findings = self.run(&document, ask(&document.graph)?.max_seconds(self.max_seconds), plan, "searching")?;
         let report = SearchReport::new(&document, &findings, usize::MAX);
         findings.failure.iter().for_each(|found| source.show(&Diagnostic::of_failure(&found.failure, &document.graph)));
         report.disagreement.iter().for_each(output::error_line);
         for (property, found) in document.graph.properties.iter().zip(&findings.conclusions) {
-            found
-                .error
-                .iter()
-                .for_each(|fault| source.show(&Diagnostic::of_fault(fault, property.span).help(UNJUDGED)));
+            // A limit has a warning of its own.
+            if let Some(fault) = found.error.as_ref().filter(|fault| !fault.is_limit) {
+                source.show(&Diagnostic::of_fault(fault, property.span).help(UNJUDGED));
+            }
         }
-        let refuted: Vec<_> = report.mistakes.iter().filter(|mistake| mistake.topic == Topic::NotCommutative).collect();
-        refuted.iter().for_each(|claim| source.show(&Diagnostic::warning(claim.place.span(), &claim.message)));
+        for claim in refuted_claims(&report) {
+            source.show(&Diagnostic::warning(claim.place.span(), &claim.message));
+        }
         // Whoever seeks one state expects the search to end there.
         if !matches!((aim, report.ending), (Aim::Find(_), Termination::AllDecided)) {
-            report.warnings.iter().for_each(output::warning_line);
+            for warning in &report.warning_details {
+                match warning.place {
+                    Some(place) => source.show(&Diagnostic::warning(place.span(), &warning.message)),
+                    None => output::warning_line(&warning.message),
+                }
+            }
         }
         if report.ending.is_cut_short() {
             warn_of_limit(&report);
@@ -215,17 +243,26 @@ impl Scope {
                 paint(DIM, "next, `lockstep check --try-faults` shows which faults it survives")
             )?;
         }
-        Ok(if common.deny_warnings && !refuted.is_empty() { Exit::Bad } else { report.verdict.into() })
+        let doubts = report.warning_details.iter().filter(|warning| warning.kind.casts_doubt());
+        let doubts = if has_met_limit(&report) { 0 } else { doubts.count() };
+        Ok(exit_in_doubt(report.verdict.into(), doubts + refuted_claims(&report).count()))
     }
 }
 
+fn refuted_claims(report: &SearchReport) -> impl Iterator<Item = &Remark> {
+    report.mistakes.iter().filter(|mistake| mistake.topic == Topic::NotCommutative)
+}
+
+/// Its warnings may then be due to the limit alone, which has an exit code of its own.
+fn has_met_limit(report: &SearchReport) -> bool {
+    let mut kinds = report.warning_details.iter().map(|warning| warning.kind);
+    report.ending.is_cut_short() || kinds.any(|kind| kind == WarningKind::LimitInTest)
+}
+
 fn warn_of_limit(report: &SearchReport) {
-    let mut warning = format!("the search {}", report.ending_in_words);
-    if !report.varies_most.is_empty() {
-        warning += ". What varied most:";
-    }
+    let lead = if report.varies_most.is_empty() { "" } else { ". What varied most:" };
+    output::warning_line(format_args!("the search {}{lead}", report.ending_in_words));
     for part in &report.varies_most {
-        warning += &format!("\n  {}: {}", part.what, plural(part.values, "distinct value"));
+        output::remark(format_args!("  {}: {}", plain(&part.what), plural(part.values, "distinct value")));
     }
-    output::warning_line(warning);
 }

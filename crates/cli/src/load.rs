@@ -1,6 +1,6 @@
 //! From a path or a link to a document, and from diagnostics to the terminal.
 
-use crate::output::{Done, Exit, Problem, Stop, error_line, plain, remark, warning_line};
+use crate::output::{Done, Exit, Problem, Stop, error_line, plain, plain_lines, remark, warning_line};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use lockstep_engine::{Name, StepError, Value};
 use lockstep_lang::source::{self, MAX_TEXT_BYTES};
@@ -16,6 +16,15 @@ static DENIES_WARNINGS: AtomicBool = AtomicBool::new(false);
 
 pub fn deny_warnings(is_denied: bool) {
     DENIES_WARNINGS.store(is_denied, Relaxed);
+}
+
+/// The exit code of a command that has warned of `doubts` things which may make its verdict mean less.
+pub fn exit_in_doubt(exit: Exit, doubts: usize) -> Exit {
+    if doubts == 0 || !DENIES_WARNINGS.load(Relaxed) {
+        return exit;
+    }
+    error_line(format_args!("`--deny-warnings` refuses {}", plural(doubts, "warning")));
+    Exit::Bad
 }
 
 pub fn setting(text: &str) -> Result<(Name, Value), String> {
@@ -145,14 +154,14 @@ impl Source {
             .filter(|(place, _)| place != span)
             .map(|(place, label)| AnnotationKind::Context.span(place.range()).label(plain(label)));
         let snippet = Snippet::source(&self.text)
-            .path(&self.name)
+            .path(plain(&self.name))
             .annotation(AnnotationKind::Primary.span(span.range()).label(own_label))
             .annotations(others);
         let level = if *is_error { Level::ERROR } else { Level::WARNING };
         let group = level
-            .primary_title(message)
+            .primary_title(plain(message))
             .element(snippet)
-            .elements(help.as_ref().map(|help| Level::HELP.message(plain(help))));
+            .elements(help.as_ref().map(|help| Level::HELP.message(plain_lines(help))));
         remark(Renderer::styled().render(&[group]) + "\n");
     }
 

@@ -44,7 +44,7 @@ struct Common {
     /// Print the result, or the error, as JSON
     #[arg(long, global = true)]
     json: bool,
-    /// Exit with 2 if the text draws a warning, or a search refutes one of its claims
+    /// Exit with 2 on a warning about the text, or on one that casts doubt on a verdict
     #[arg(long, global = true)]
     deny_warnings: bool,
     /// Stop when this much memory is in use

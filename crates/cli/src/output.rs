@@ -2,6 +2,7 @@
 
 use crate::watchdog::while_writing;
 use anstyle::{AnsiColor, Style};
+use lockstep_value::disturbs_text;
 use serde::Serialize;
 use serde_json::json;
 use std::fmt::Display;
@@ -115,9 +116,18 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const UNSURE: Style = AnsiColor::Yellow.on_default().bold();
 
-/// Users' text, which must not be able to steer the terminal.
+/// Users' text, which must not be able to steer the terminal, or to pass for a line of ours.
 pub fn plain(text: impl Display) -> String {
-    text.to_string().replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
+    let mut shown = String::new();
+    for letter in text.to_string().chars() {
+        if disturbs_text(letter) { shown.extend(letter.escape_default()) } else { shown.push(letter) }
+    }
+    shown
+}
+
+/// The same, for a text whose line breaks are our own.
+pub fn plain_lines(text: &str) -> String {
+    text.split('\n').map(plain).collect::<Vec<_>>().join("\n")
 }
 
 pub fn paint(style: Style, text: impl Display) -> String {

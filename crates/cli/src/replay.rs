@@ -97,7 +97,7 @@ impl Args {
         }
         Ok(if !report.agree || report.failure.is_some() || !report.violated.is_empty() {
             Exit::Failed
-        } else if is_past_limit || halt.is_some() || is_empty {
+        } else if is_past_limit || halt.is_some() || is_empty || account.has_met_limit(&world) {
             Exit::Inconclusive
         } else {
             Exit::Held

@@ -1,6 +1,6 @@
 //! What a search has found, as text.
 
-use crate::output::{self, BAD, BOLD, DIM, GOOD, UNSURE, paint, plain};
+use crate::output::{self, BAD, BOLD, DIM, GOOD, UNSURE, paint, plain, plain_lines};
 use lockstep_explore::Verdict;
 use lockstep_value::plural;
 use lockstep_view::explain::{Counterexample, Reason};
@@ -13,6 +13,7 @@ pub fn print(report: &SearchReport, lists_outcomes: bool) -> io::Result<()> {
         let counterexample = report.counterexample(index);
         let is_error = counterexample.and_then(|found| found.reason.as_ref()).is_some_and(|reason| reason.is_error);
         let verdict = match property.verdict {
+            Verdict::Holds if property.is_doubted => paint(UNSURE, "! holds"),
             Verdict::Holds => paint(GOOD, "✓ holds"),
             Verdict::Fails => paint(BAD, if is_error { "✗ error" } else { "✗ fails" }),
             Verdict::Inconclusive => paint(UNSURE, "? inconclusive"),
@@ -20,15 +21,21 @@ pub fn print(report: &SearchReport, lists_outcomes: bool) -> io::Result<()> {
         writeln!(out, "{verdict}  {}: {}", paint(BOLD, &property.name), plain(&property.explanation))?;
         print_caveats(&mut out, report, Some(index))?;
         counterexample.iter().try_for_each(|found| print_counterexample(&mut out, found, property.loop_start))?;
-        property.run.iter().try_for_each(|run| writeln!(out, "\n{}\n", plain(run)))?;
+        property.run.iter().try_for_each(|run| writeln!(out, "\n{}\n", plain_lines(run)))?;
     }
     for outcome in &report.outcomes {
-        writeln!(out, "{}\n{}\n", paint(BOLD, &outcome.value), paint(DIM, &outcome.run))?;
+        writeln!(out, "{}\n{DIM}{}{DIM:#}\n", paint(BOLD, &outcome.value), plain_lines(&outcome.run))?;
     }
     if let Some(failure) = &report.failure {
-        writeln!(out, "{}  {}\n\n{}\n", paint(BAD, "✗ a step fails"), plain(&failure.message), plain(&failure.run))?;
+        writeln!(
+            out,
+            "{}  {}\n\n{}\n",
+            paint(BAD, "✗ a step fails"),
+            plain(&failure.message),
+            plain_lines(&failure.run)
+        )?;
     }
-    report.warning_runs.iter().try_for_each(|found| writeln!(out, "\n{}\n", plain(&found.run)))?;
+    report.warning_runs.iter().try_for_each(|found| writeln!(out, "\n{}\n", plain_lines(&found.run)))?;
     print_caveats(&mut out, report, None)?;
     if !report.mistakes.is_empty() {
         let warnings = plural(report.mistakes.len(), "warning");

@@ -2,7 +2,7 @@
 
 use crate::Common;
 use crate::account::Account;
-use crate::load::Source;
+use crate::load::{Source, exit_in_doubt};
 use crate::output::{self, Done, Exit, Stop};
 use crate::transcript::{Close, Transcript};
 use crate::watchdog;
@@ -69,16 +69,21 @@ impl Args {
         }
         transcript.flush()?;
         account.close(&document, &mut world);
+        let mut doubts = 0;
         if let Some((round, run)) = round.zip(run.as_ref()).filter(|_| world.steps == steps.len())
             && let Err(why) = account.close_loop(&document, &mut world, round, run)
         {
             output::warning_line(format_args!("this run is not judged for liveness: {why}"));
+            doubts += 1;
         }
         for (asked, fault) in graph.extras.eventualities.iter().zip(&world.debts.errors) {
-            let why = |fault: &lockstep_value::Fault| {
-                format!("a test of \"{}\" cannot be worked out, and counts as false: {}", asked.name, fault.message)
-            };
-            fault.iter().for_each(|fault| output::warning_line(why(fault)));
+            if let Some(fault) = fault.as_ref().filter(|fault| !fault.is_limit) {
+                output::warning_line(format_args!(
+                    "a test of \"{}\" cannot be worked out, and counts as false: {}",
+                    asked.name, fault.message
+                ));
+                doubts += 1;
+            }
         }
         world.compare_in_full();
         let denoted = whole.check_while(graph, &|| watchdog::reason_to_stop().is_none());
@@ -101,13 +106,11 @@ impl Args {
         let close = Close { account, disagreement, denoted: denoted.steps, is_whole: world.steps == steps.len() };
         transcript.end(&mut world, &close)?;
         close.disagreement.iter().for_each(|why| output::error_line(format_args!("the evaluators disagree at {why}")));
-        Ok(if close.disagreement.is_some() || !close.account.violated(&world).is_empty() {
-            Exit::Failed
-        } else if halt.is_some() {
-            Exit::Inconclusive
-        } else {
-            Exit::Held
-        })
+        let has_failed = close.disagreement.is_some() || !close.account.violated(&world).is_empty();
+        if !has_failed && (halt.is_some() || close.account.has_met_limit(&world)) {
+            return Ok(Exit::Inconclusive);
+        }
+        Ok(exit_in_doubt(if has_failed { Exit::Failed } else { Exit::Held }, doubts))
     }
 }
 

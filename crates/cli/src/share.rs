@@ -12,7 +12,7 @@ use lockstep_lang::gallery::{self, EXAMPLES};
 use lockstep_lang::link::COMFORTABLE_LENGTH;
 use lockstep_lang::source::{MAX_TEXT_BYTES, TOO_LONG};
 use lockstep_lang::{Document, Link};
-use lockstep_view::stage::{FILM_DESCRIPTION, FILM_NAME, film};
+use lockstep_view::stage::{FILM_DESCRIPTION, FILM_NAME, film_while};
 use serde_json::json;
 use std::io::Write;
 use std::ops::RangeInclusive;
@@ -144,7 +144,13 @@ impl Export {
             Drawing::Film if self.steps.is_some() => {
                 return Err(String::from("only `run-mermaid` takes a range of steps").into());
             }
-            Drawing::Film => (FILM_NAME, film(&document, timeline.steps().iter()), Vec::new()),
+            Drawing::Film => {
+                let text = film_while(&document, timeline.steps().iter(), &|| watchdog::reason_to_stop().is_none());
+                if let Some(halt) = watchdog::reason_to_stop() {
+                    return Err(Stop::Halted(format!("{halt}, while drawing")));
+                }
+                (FILM_NAME, text, Vec::new())
+            }
         };
         warnings.iter().for_each(|warning| output::warning_line(format_args!("{warning}")));
         result(common, json!({"format": name, "text": text, "warnings": warnings}), &text)

@@ -1,9 +1,9 @@
 //! The table of `check --try-faults`: properties by faults, with a run behind each cross.
 
-use crate::output::{self, BAD, BOLD, DIM, GOOD, UNSURE, paint, plain};
+use crate::output::{self, BAD, BOLD, DIM, GOOD, UNSURE, paint, plain, plain_lines};
 use lockstep_explore::Verdict;
 use lockstep_value::abridged;
-use lockstep_view::survival::{Column, NO_STEP_FAILS, step_verdict};
+use lockstep_view::survival::{Column, Mark, NO_STEP_FAILS};
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -16,10 +16,11 @@ pub fn print(columns: &[Column], is_json: bool) -> io::Result<Verdict> {
     }
     let has = |verdict: &Verdict| columns.iter().any(|column| column.report.verdict == *verdict);
     let verdict = [Verdict::Fails, Verdict::Inconclusive].into_iter().find(has).unwrap_or(Verdict::Holds);
-    for Column { heading, report, .. } in columns {
-        report.disagreement.iter().for_each(output::error_line);
-        let cut = report.ending.is_cut_short().then(|| format!("the search {}", report.ending_in_words));
-        report.doubts().chain(&cut).for_each(|why| output::warning_line(format_args!("with {heading}: {why}")));
+    for column in columns {
+        column.report.disagreement.iter().for_each(output::error_line);
+        for why in column.trial().warnings(&column.report) {
+            output::warning_line(format_args!("with {}: {why}", column.heading));
+        }
     }
     if is_json { output::json(&Report { verdict, faults: columns }) } else { print_text(columns) }.map(|()| verdict)
 }
@@ -35,15 +36,17 @@ fn print_text(columns: &[Column]) -> io::Result<()> {
         write!(out, "\n{name:width$}")?;
         // A cell's right half is written with the next one, so that no line ends in spaces.
         let mut owed = 0;
-        for Column { heading, report, .. } in columns {
-            let (style, sign) = match report.rulings.get(row).map_or(step_verdict(report), |ruling| ruling.verdict) {
-                Verdict::Holds => (GOOD, "✓"),
-                Verdict::Fails => (BAD, "✗"),
-                Verdict::Inconclusive => (UNSURE, "?"),
+        for column in columns {
+            let heading = &column.heading;
+            let mark = column.trial().mark(&column.report, Some(row));
+            let style = match mark {
+                Mark::Holds => GOOD,
+                Mark::Fails => BAD,
+                Mark::Doubted | Mark::Untried | Mark::Open => UNSURE,
             };
             let left = (heading.len() - 1) / 2;
             write!(out, "{:1$}", "", owed + 2 + left)?;
-            write!(out, "{}", paint(style, sign))?;
+            write!(out, "{}", paint(style, mark.sign()))?;
             owed = heading.len() - 1 - left;
         }
     }
@@ -54,7 +57,12 @@ fn print_text(columns: &[Column]) -> io::Result<()> {
         let step = report.failure.iter().map(|failure| ("a step fails", &failure.message, Some(&failure.run)));
         for (name, why, run) in failed.chain(step) {
             writeln!(out, "{} with {heading}  {}: {}", paint(BAD, "✗"), paint(BOLD, name), plain(why))?;
-            writeln!(out, "{}", run.map_or(String::new(), |run| format!("\n{}\n", plain(run))))?;
+            writeln!(out, "{}", run.map_or(String::new(), |run| format!("\n{}\n", plain_lines(run))))?;
+        }
+    }
+    for Column { heading, report, .. } in columns {
+        for found in &report.warning_runs {
+            writeln!(out, "{} with {heading}\n\n{}\n", paint(UNSURE, "!"), plain_lines(&found.run))?;
         }
     }
     for Column { heading, report, .. } in columns {

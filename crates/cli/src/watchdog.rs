@@ -22,6 +22,7 @@ const STALL: Duration = Duration::from_millis(500);
 
 static MAX_BYTES: AtomicUsize = AtomicUsize::new(usize::MAX);
 static IS_INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static IS_CATCHING: AtomicBool = AtomicBool::new(false);
 static DEADLINE: OnceLock<Instant> = OnceLock::new();
 /// Odd during a write.
 static WRITES: AtomicUsize = AtomicUsize::new(0);
@@ -59,6 +60,10 @@ pub fn limit_memory(bytes: usize) {
 
 /// From here on the first Ctrl-C or SIGTERM is a request to stop. A second ends the program at once.
 pub fn catch_signals() -> std::io::Result<()> {
+    // A second set of handlers would take the first signal for a second.
+    if IS_CATCHING.swap(true, Relaxed) {
+        return Ok(());
+    }
     for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
         signal_hook::flag::register_conditional_shutdown(signal, Exit::Inconclusive as i32, IS_INTERRUPTED.clone())?;
         signal_hook::flag::register(signal, IS_INTERRUPTED.clone())?;

@@ -47,24 +47,12 @@ impl<'a> Fates<'a> {
 
 /// One word, to stand beside its sign.
 pub fn fault_label(kind: FaultKind) -> &'static str {
-    match kind {
-        FaultKind::Lose => "lost",
-        FaultKind::Repeat => "twice",
-        FaultKind::Reorder => "overtakes",
-        _ => kind.name(),
-    }
+    kind.description().label
 }
 
 /// Its sign, as path data around a point on a member's line.
 pub fn fault_sign(kind: FaultKind, x: i32, y: i32) -> String {
-    let shape = match kind {
-        FaultKind::Lose => "m-5-5l10 10m0-10l-10 10",
-        FaultKind::Repeat => "m-6-5l5 5-5 5m6-10l5 5-5 5",
-        FaultKind::Reorder => "m-6 3q6-14 12 0m-5-2l5 2 1-5",
-        FaultKind::Crash => "m0-8v16m4-16v16",
-        _ => "m-7 7l4-14m6 14l4-14",
-    };
-    format!("M{x} {y}{shape}")
+    format!("M{x} {y}{}", kind.description().sign)
 }
 
 /// A member's line from one place to another, as path data. It breaks at each restart.

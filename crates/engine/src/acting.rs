@@ -2,7 +2,7 @@
 
 use crate::director::{find_channel, find_member};
 use crate::ops::{Dilemma, Outside, Picked};
-use crate::{Act, Allowance, FaultKind, FaultMove, FaultStep, Given, Impossible, Move, Name, Observer};
+use crate::{Act, Allowance, FaultAction, FaultMove, FaultStep, Given, Impossible, Move, Name, Observer};
 use crate::{Step, StepError, Value, Who, World};
 use lockstep_value::plural;
 
@@ -18,7 +18,7 @@ impl World {
                 self.step_picking(step, picks, observer)
             }
             Act::Fault(fault) => {
-                let fault = self.plan_fault(fault).map_err(|why| StepError::Impossible(why.into()))?;
+                let fault = self.resolve_fault(fault).map_err(|why| StepError::Impossible(why.into()))?;
                 self.suffer(fault)
             }
         }
@@ -54,6 +54,17 @@ impl World {
 
     /// Fails with why it is impossible.
     pub fn plan_fault(&self, fault: &FaultStep) -> Result<FaultMove, String> {
+        self.resolve_fault(fault).map(FaultMove::from)
+    }
+
+    /// The last step, if it was a fault.
+    #[doc(hidden)]
+    pub fn fault_action(&self) -> Option<FaultAction> {
+        self.fault?.action()
+    }
+
+    #[doc(hidden)]
+    pub fn resolve_fault(&self, fault: &FaultStep) -> Result<FaultAction, String> {
         let (graph, verb) = (&self.graph, fault.kind.name());
         let Who::Member { location, index } = &fault.who else {
             return Err(format!("a fault strikes one member, so `everyone` cannot {verb}"));
@@ -62,10 +73,13 @@ impl World {
         let name = &graph.members[member].name;
         if self.is_crashed(member) {
             return Err(format!("{name} has crashed, so it has no further fault"));
-        } else if fault.hop.is_some() != fault.kind.strikes_message() {
-            return Err(format!("`{fault}` is no fault: `lose`, `repeat` and `reorder` name a hop, and no other does"));
         }
-        let Some(hop) = &fault.hop else { return Ok(FaultMove::new(member, fault.kind, None)) };
+        let resolved = |message| {
+            let needs = if fault.kind.strikes_message() { "needs a" } else { "takes no" };
+            let action = FaultMove::new(member, fault.kind, message).action();
+            action.ok_or_else(|| format!("`{fault}` is no fault: `{verb}` {needs} hop"))
+        };
+        let Some(hop) = &fault.hop else { return resolved(None) };
         let channel = find_channel(graph, member, hop, fault.sender)?;
         let (queue, waiting) =
             (graph.channel_name(member, channel), self.processes[member].inbox[channel].pending.len());
@@ -76,7 +90,7 @@ impl World {
                 "{name} cannot {verb} message {number} of `{queue}`: that is past the end of the queue, which has {}",
                 plural(waiting, "message")
             )),
-            number => Ok(FaultMove::new(member, fault.kind, Some((channel, number - 1)))),
+            number => resolved(Some((channel, number - 1))),
         }
     }
 
@@ -137,12 +151,10 @@ impl World {
     }
 
     /// Counts a fault against the statement that allows it, if one does.
-    pub(crate) fn charge_for(&mut self, fault: FaultMove) {
-        if let Some(allowance) = self.graph.extras.allowances.iter().position(|allowed| allowed.covers(self, fault)) {
+    pub(crate) fn charge_for(&mut self, fault: FaultAction) {
+        let mut allowances = self.graph.extras.allowances.iter();
+        if let Some(allowance) = allowances.position(|allowed| allowed.covers(self, fault.into())) {
             self.faults_spent[allowance] += 1;
-        }
-        if fault.kind == FaultKind::Crash {
-            self.director.schedule.crash(fault.member);
         }
     }
 }

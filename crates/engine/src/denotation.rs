@@ -3,7 +3,7 @@
 use crate::extras::Rule;
 use crate::law::print_increment;
 use crate::ops::{self, Op, Outside};
-use crate::{FaultKind, FaultMove, Graph, Increment, Mismatch, Move, NodeId, Pace, Picked, World};
+use crate::{FaultAction, Graph, Increment, Mismatch, Move, NodeId, Pace, Picked, World};
 use lockstep_value::{Eval, Value};
 use smallvec::SmallVec;
 
@@ -28,7 +28,7 @@ pub struct WholeRun {
     /// By member. A member's wires are empty in the steps between its turns, so its histories go by turn.
     turns: Vec<Vec<Turn>>,
     /// By member, the faults that struck its messages, each with its step.
-    faults: Vec<Vec<(usize, FaultMove)>>,
+    faults: Vec<Vec<(usize, FaultAction)>>,
     pub steps: usize,
 }
 
@@ -59,10 +59,14 @@ impl WholeRun {
     /// Notes the step that `world` has just taken.
     pub fn record(&mut self, world: &World) {
         let graph = &world.graph;
-        let restart = world.fault.filter(|fault| fault.kind == FaultKind::Restart);
-        let restart = restart.map(|fault| Move { member: fault.member, ..Move::default() });
-        if let Some(fault) = world.fault.filter(|fault| fault.message.is_some()) {
-            self.faults[fault.member].push((self.steps, fault));
+        let mut restart = None;
+        match world.fault_action() {
+            Some(fault @ (FaultAction::Lose(_) | FaultAction::Repeat(_) | FaultAction::Reorder(_))) => {
+                self.faults[fault.member()].push((self.steps, fault));
+            }
+            Some(FaultAction::Restart { member }) => restart = Some(Move { member, ..Move::default() }),
+            // A member that has crashed has no more turns.
+            Some(FaultAction::Crash { .. }) | None => {}
         }
         for planned in world.moves.iter().chain(&restart) {
             let (member, process) = (planned.member, &world.processes[planned.member]);
@@ -130,7 +134,7 @@ fn denote_while(graph: &Graph, run: &WholeRun, may_go_on: &dyn Fn() -> bool) -> 
         graph.nodes.iter().map(|node| graph.members_of(node.location).map(silent).collect()).collect();
     let mut readers = vec![Vec::new(); graph.nodes.len()];
     graph.nodes.iter().enumerate().for_each(|(id, node)| node.inputs.iter().for_each(|input| readers[*input].push(id)));
-    for &reader in &graph.extras.state_readers {
+    for reader in (0..graph.nodes.len()).filter(|id| graph.rule(*id) == Rule::ReadsState) {
         graph.nodes[graph.nodes[reader].inputs[0]].inputs.iter().for_each(|input| readers[*input].push(reader));
     }
     // A wire at step k depends on a cycle only through earlier steps, so each sweep gets a longer prefix right.
@@ -188,7 +192,7 @@ fn history(
         }
         _ => {
             // A state is a function of the histories that its machine reads.
-            let rule = graph.traits(id).rule;
+            let rule = graph.rule(id);
             let folded = if rule == Rule::ReadsState { node.inputs[0] } else { id };
             let node = &graph.nodes[folded];
             let (mut accumulator, mut eval) = (node.initial_cell(graph, me), Eval::default());
@@ -233,7 +237,7 @@ fn deliver<'a>(
     hop: usize,
     (sender, me): (usize, usize),
     sent: impl Iterator<Item = (&'a Turn, &'a Increment)>,
-    (turns, faults): (&[Turn], &[(usize, FaultMove)]),
+    (turns, faults): (&[Turn], &[(usize, FaultAction)]),
     out: &mut [Increment],
 ) {
     let addressed_to_me = |step: usize, item: &'a Value| {
@@ -246,12 +250,15 @@ fn deliver<'a>(
     let (mut faults, mut cursor, mut delivered) = (faults.iter().peekable(), 0, 0);
     for (turn, increment) in turns.iter().zip(out) {
         while let Some((_, fault)) = faults.next_if(|(step, _)| *step < turn.step) {
-            let struck = fault.message.filter(|(struck, _)| *struck == channel).map(|(_, position)| cursor + position);
-            match (fault.kind, struck.filter(|at| *at < messages.len())) {
-                (_, None) => {}
-                (FaultKind::Repeat, Some(at)) => messages.insert(at, messages[at]),
-                (FaultKind::Reorder, Some(at)) => (cursor..at).rev().for_each(|at| messages.swap(at, at + 1)),
-                (_, Some(at)) => drop(messages.remove(at)),
+            let struck = fault.message().filter(|struck| struck.channel == channel);
+            let Some(at) = struck.map(|struck| cursor + struck.position).filter(|at| *at < messages.len()) else {
+                continue;
+            };
+            match fault {
+                FaultAction::Lose(_) => drop(messages.remove(at)),
+                FaultAction::Repeat(_) => messages.insert(at, messages[at]),
+                FaultAction::Reorder(_) => (cursor..at).rev().for_each(|at| messages.swap(at, at + 1)),
+                FaultAction::Crash { .. } | FaultAction::Restart { .. } => {}
             }
         }
         let takes = &turn.planned.takes;

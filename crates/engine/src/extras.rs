@@ -42,7 +42,8 @@ pub enum Probe {
     Waiting(usize),
     /// Of a location.
     Crashed(usize),
-    /// Whether this one of the graph's `linearizable`s holds, or else as a string why that cannot be told.
+    /// Whether this one of the graph's `linearizable`s holds, or else why that cannot be told: as a string, or
+    /// at a limit as a tag around one.
     Linearizable(usize),
 }
 
@@ -77,15 +78,34 @@ pub struct Bound {
     /// It has one of these two.
     pub longest_queue: Option<usize>,
     pub test: Option<Test>,
+    /// It is an `assume`: its author means it, and it is not there just to end the search.
+    pub is_assumption: bool,
 }
 
 impl Bound {
     pub fn on_queues(longest: usize, span: Span) -> Self {
-        Self { name: format!("queues = {longest}"), span, longest_queue: Some(longest), test: None }
+        Self {
+            name: format!("queues = {longest}"),
+            span,
+            longest_queue: Some(longest),
+            test: None,
+            is_assumption: false,
+        }
     }
 
     pub fn tested(name: &str, test: Test, span: Span) -> Self {
-        Self { name: Value::string(name).to_string(), span, longest_queue: None, test: Some(test) }
+        Self {
+            name: Value::string(name).to_string(),
+            span,
+            longest_queue: None,
+            test: Some(test),
+            is_assumption: false,
+        }
+    }
+
+    /// As in "the bound queues = 2".
+    pub fn describe(&self) -> String {
+        format!("the {} {}", if self.is_assumption { "assumption" } else { "bound" }, self.name)
     }
 
     pub fn reads(&self) -> &[usize] {
@@ -95,7 +115,7 @@ impl Bound {
 
 /// How a node is evaluated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Rule {
+pub enum Rule {
     /// By its operator alone.
     Plain,
     ReadsState,

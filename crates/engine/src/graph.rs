@@ -1,4 +1,4 @@
-use crate::extras::Traits;
+use crate::extras::{Rule, Traits};
 use crate::ops::Op;
 use crate::{Extras, Grade, Kind, Program, Property};
 use foldhash::HashMap;
@@ -139,6 +139,7 @@ pub struct Graph {
     pub(crate) first_channels: Vec<usize>,
     names: HashMap<Name, [Option<usize>; 4]>,
     judges: Vec<Vec<usize>>,
+    judges_of_probes: Vec<usize>,
 }
 
 impl std::ops::Deref for Graph {
@@ -182,6 +183,7 @@ impl Graph {
         for (index, property) in parts.properties.iter().enumerate() {
             property.outputs.iter().for_each(|output| judges[*output].push(index));
         }
+        let judges_of_probes = judges.split_off(parts.outputs.len()).concat();
         let traits = extras.traits(&parts.nodes);
         let (programs, positions, first_channels) = Program::compile_all(&parts, &traits, &order);
         Ok(Self {
@@ -196,6 +198,7 @@ impl Graph {
             first_channels,
             names,
             judges,
+            judges_of_probes,
         })
     }
 
@@ -234,6 +237,12 @@ impl Graph {
         &self.traits[node]
     }
 
+    /// Ask this before a node's `op`, which cannot grow, and so only stands in for a `choose` or a `state`.
+    #[doc(hidden)]
+    pub fn rule(&self, node: NodeId) -> Rule {
+        self.traits[node].rule
+    }
+
     /// Whether a node's cell outlasts a restart, in whole or in part.
     pub fn is_durable(&self, node: NodeId) -> bool {
         self.traits[node].is_durable
@@ -243,9 +252,13 @@ impl Graph {
         self.extras.choices.iter().any(|choice| self.nodes[choice.node].location == self.members[member].location)
     }
 
-    /// The properties that read an output or a probe.
+    /// The properties that read an output.
     pub(crate) fn judges_of(&self, output: usize) -> &[usize] {
         &self.judges[output]
+    }
+
+    pub(crate) fn judges_of_probes(&self) -> &[usize] {
+        &self.judges_of_probes
     }
 
     pub fn members_of(&self, location: usize) -> Range<usize> {

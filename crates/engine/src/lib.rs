@@ -26,6 +26,7 @@ mod probing;
 mod process;
 mod program;
 mod property;
+mod released;
 mod step;
 mod timeline;
 mod trace;
@@ -54,5 +55,12 @@ pub use timeline::Timeline;
 pub use trace::{Event, Incident, Message, Trace};
 pub use wire::{Cell, Grade, Increment, Kind, Pace, Queue, Shape};
 pub use world::{Failure, StepError, World};
+#[doc(hidden)]
+pub use {
+    extras::Rule,
+    fault::{FaultAction, FaultDescription, FaultTarget, QueuedMessage},
+    linearization::Possibilities,
+    probing::Reading,
+};
 
 pub const MAX_STEPS: usize = 1_000_000;

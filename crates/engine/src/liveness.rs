@@ -1,7 +1,7 @@
 //! `eventually`, and what one run shows of it.
 
 use crate::{Graph, Test, World};
-use lockstep_value::{Fault, Outcome, Span, Value};
+use lockstep_value::{Fault, Span, Value};
 
 #[derive(Debug)]
 #[non_exhaustive]
@@ -65,13 +65,19 @@ impl Eventuality {
         self.trigger.is_none()
     }
 
-    /// A test that cannot be worked out is false, and the first such error is kept.
+    /// A test that cannot be worked out is false. One that passes a limit leaves nothing owed, so that it can never
+    /// make up a counterexample. The first such limit is kept, or else the first error.
     pub fn signs(&self, case: usize, mut read: impl FnMut(usize) -> Value, error: &mut Option<Box<Fault>>) -> Signs {
-        let mut is_true = |test: &Test| {
-            let truth: Outcome<bool> = test.judge(self.item(case), &mut read);
-            truth.map_err(|fault| error.get_or_insert(fault)).unwrap_or(false)
+        let mut is_true = |test: &Test, at_limit: bool| {
+            test.judge(self.item(case), &mut read).unwrap_or_else(|fault| {
+                let truth = fault.is_limit && at_limit;
+                fault.keep_in(error);
+                truth
+            })
         };
-        Signs { is_met: is_true(&self.goal), is_asked: self.is_lasting || self.trigger.as_ref().is_some_and(is_true) }
+        let is_met = is_true(&self.goal, true);
+        let is_asked = self.is_lasting || self.trigger.as_ref().is_some_and(|trigger| is_true(trigger, false));
+        Signs { is_met, is_asked }
     }
 }
 
@@ -91,7 +97,7 @@ pub struct Debt {
 pub struct Debts {
     /// By eventuality and case.
     pub cases: Vec<Vec<Debt>>,
-    /// By eventuality, the first error in one of its tests.
+    /// By eventuality, the first limit that one of its tests has passed, or else the first error.
     pub errors: Vec<Option<Box<Fault>>>,
 }
 

@@ -2,10 +2,10 @@
 
 use crate::extras::Rule;
 use crate::ops::{self, Op, Outside};
-use crate::{Cell, Failure, FaultKind, FaultMove, Graph, Increment, Move, NodeId, Pace, Queue, Schedule};
+use crate::{Cell, Failure, FaultAction, Graph, Increment, Move, NodeId, Pace, Queue, QueuedMessage, Schedule};
 use lockstep_value::{Eval, Fault, MAX_OPERATIONS, Outcome, Value};
 use smallvec::SmallVec;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 /// Something for each node, and within that for each member of its location.
 type Table<T> = Vec<Vec<T>>;
@@ -66,29 +66,46 @@ impl Machine {
     }
 
     /// Edits the global state, and then takes a step in which every member is idle.
-    pub fn suffer(&mut self, graph: &Graph, fault: FaultMove, schedule: &Schedule) -> Result<(), Failure> {
-        let (member, program) = (fault.member, graph.program_of(fault.member));
-        let (me, mut eval) = (graph.members[member].index, Eval::default());
-        if let Some((channel, position)) = fault.message {
-            let channel = program.channels[channel];
-            let ahead = &mut self.channels[channel.hop][me][channel.sender].pending;
-            let mut behind = ahead.split_off(position);
-            match (fault.kind, behind.pop_front()) {
-                (FaultKind::Repeat, Some(struck)) => ahead.extend([struck.clone(), struck]),
-                (FaultKind::Reorder, Some(struck)) => ahead.push_front(struck),
-                _ => {}
+    #[doc(hidden)]
+    pub fn apply_fault(&mut self, graph: &Graph, fault: FaultAction, schedule: &Schedule) -> Result<(), Failure> {
+        match fault {
+            FaultAction::Lose(message) => self.splice(graph, message, |_, _| {}),
+            FaultAction::Repeat(message) => {
+                self.splice(graph, message, |ahead, struck| ahead.extend([struck.clone(), struck]))
             }
-            ahead.append(&mut behind);
-        } else if fault.kind == FaultKind::Crash {
-            program.channels.iter().for_each(|own| self.channels[own.hop][me][own.sender].pending.clear());
-        } else {
-            eval.begin_step(Some(me));
-            for &id in &program.nodes {
-                let restarted = ops::restart(graph, id, &mut self.cells[id][me], &mut eval);
-                restarted.map_err(|fault| Failure::new(graph, member, id, fault))?;
+            FaultAction::Reorder(message) => self.splice(graph, message, VecDeque::push_front),
+            FaultAction::Crash { member } => {
+                let me = graph.members[member].index;
+                for channel in &graph.program_of(member).channels {
+                    self.channels[channel.hop][me][channel.sender].pending.clear();
+                }
             }
+            FaultAction::Restart { member } => self.restart(graph, member)?,
         }
         self.step(graph, &[], schedule)
+    }
+
+    /// Cuts a message out of its queue, and hands it to `put_back` with those that were ahead of it.
+    fn splice(&mut self, graph: &Graph, message: QueuedMessage, put_back: fn(&mut VecDeque<Value>, Value)) {
+        let channel = graph.program_of(message.member).channels[message.channel];
+        let me = graph.members[message.member].index;
+        let ahead = &mut self.channels[channel.hop][me][channel.sender].pending;
+        let mut behind = ahead.split_off(message.position);
+        if let Some(struck) = behind.pop_front() {
+            put_back(ahead, struck);
+        }
+        ahead.append(&mut behind);
+    }
+
+    fn restart(&mut self, graph: &Graph, member: usize) -> Result<(), Failure> {
+        let me = graph.members[member].index;
+        let mut eval = Eval::default();
+        eval.begin_step(Some(me));
+        for &id in &graph.program_of(member).nodes {
+            let restarted = ops::restart(graph, id, &mut self.cells[id][me], &mut eval);
+            restarted.map_err(|fault| Failure::new(graph, member, id, fault))?;
+        }
+        Ok(())
     }
 
     /// Members without a move are idle. After a failure the machine is in no useful state.
@@ -247,7 +264,7 @@ impl Machine {
         let Pass { graph, schedule, outside, evals, knots, copied_states, .. } = pass;
         let (node, index, outside) = (&graph.nodes[id], graph.members[member].index, &outside[member]);
         let read = |input: &NodeId| &wire(graph, &self.wires, knots, id, *input)[index];
-        match (graph.traits(id).rule, &node.op) {
+        match (graph.rule(id), &node.op) {
             (Rule::ReadsState, _) => {
                 let state = copied_states.get(&(node.inputs[0], member));
                 out.fill_slot(state.unwrap_or(&self.cells[node.inputs[0]][index].state).clone(), node.kind.shape);

@@ -3,7 +3,45 @@
 use crate::{Graph, Probe, World, ops};
 use lockstep_value::Value;
 
+/// What a test can read. Released types give it as one number, which runs on past the last output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Reading {
+    Output(usize),
+    Waiting { hop: usize },
+    Crashed { location: usize },
+    Linearizable(usize),
+}
+
+impl From<Probe> for Reading {
+    fn from(probe: Probe) -> Self {
+        match probe {
+            Probe::Waiting(hop) => Self::Waiting { hop },
+            Probe::Crashed(location) => Self::Crashed { location },
+            Probe::Linearizable(index) => Self::Linearizable(index),
+        }
+    }
+}
+
+impl Reading {
+    /// The location whose members each have a part of it. A `linearizable` belongs to none.
+    #[inline]
+    pub fn home(self, graph: &Graph) -> Option<usize> {
+        match self {
+            Self::Output(output) => Some(graph.nodes[graph.outputs[output].node].location),
+            Self::Waiting { hop } => Some(graph.receiving_location(hop)),
+            Self::Crashed { location } => Some(location),
+            Self::Linearizable(_) => None,
+        }
+    }
+}
+
 impl Graph {
+    #[doc(hidden)]
+    #[inline]
+    pub fn reading(&self, number: usize) -> Reading {
+        self.probe(number).map_or(Reading::Output(number), Reading::from)
+    }
+
     /// What a test reads under this number, unless that is an output.
     pub fn probe(&self, read: usize) -> Option<Probe> {
         Some(self.extras.probes[read.checked_sub(self.outputs.len())?])
@@ -11,18 +49,7 @@ impl Graph {
 
     /// The location whose members each have a part of what a test reads. A `linearizable` belongs to none.
     pub fn home_of(&self, read: usize) -> Option<usize> {
-        match self.probe(read) {
-            None => Some(self.nodes[self.outputs[read].node].location),
-            Some(probe) => self.home_of_probe(probe),
-        }
-    }
-
-    fn home_of_probe(&self, probe: Probe) -> Option<usize> {
-        match probe {
-            Probe::Waiting(hop) => Some(self.receiving_location(hop)),
-            Probe::Crashed(location) => Some(location),
-            Probe::Linearizable(_) => None,
-        }
+        self.reading(read).home(self)
     }
 
     /// All that the bounds read, in order.
@@ -53,7 +80,9 @@ impl Graph {
         Value::list(items)
     }
 
-    pub(crate) fn gather_at(&self, location: usize, mut at_member: impl FnMut(usize) -> Value) -> Value {
+    /// At a process its own value, at a cluster a list of them.
+    #[doc(hidden)]
+    pub fn gather_at(&self, location: usize, mut at_member: impl FnMut(usize) -> Value) -> Value {
         let members = self.members_of(location);
         if self.locations[location].is_cluster { Value::list(members.map(at_member)) } else { at_member(members.start) }
     }
@@ -78,9 +107,16 @@ impl World {
 
     /// An output's history, or past the last output a probe's value.
     pub fn history(&mut self, output: usize) -> Value {
-        match self.graph.probe(output) {
-            Some(probe) => self.probe(probe),
-            None => self.graph.clone().gather(output, |member| self.history_at(output, member)),
+        self.read(self.graph.reading(output))
+    }
+
+    #[doc(hidden)]
+    pub fn read(&mut self, reading: Reading) -> Value {
+        match reading {
+            Reading::Output(output) => self.graph.clone().gather(output, |member| self.history_at(output, member)),
+            Reading::Waiting { hop } => self.probe(Probe::Waiting(hop)),
+            Reading::Crashed { location } => self.probe(Probe::Crashed(location)),
+            Reading::Linearizable(index) => self.probe(Probe::Linearizable(index)),
         }
     }
 

@@ -1,7 +1,7 @@
 //! One deployed member.
 
 use crate::ops::{Decide, Outside, following};
-use crate::{Cell, Failure, FaultKind, FaultMove, Given, Graph, Increment, NodeId, Observer, Pace, Queue, Workspace};
+use crate::{Cell, Failure, FaultAction, Given, Graph, Increment, NodeId, Observer, Pace, Queue, Workspace};
 use lockstep_value::{Budget, Value};
 
 /// What the network and the clock tell a process in one step.
@@ -80,21 +80,17 @@ impl Process {
     }
 
     /// The fault must be possible.
-    pub fn suffer(&mut self, graph: &Graph, fault: FaultMove) -> Result<(), Failure> {
-        match (fault.kind, fault.message) {
-            (kind, Some((channel, position))) => {
-                let pending = &mut self.inbox[channel].pending;
-                match kind {
-                    FaultKind::Repeat => pending.insert(position + 1, pending[position].clone()),
-                    FaultKind::Reorder => pending.make_contiguous()[..=position].rotate_right(1),
-                    _ => drop(pending.remove(position)),
-                }
+    #[doc(hidden)]
+    pub fn apply_fault(&mut self, graph: &Graph, fault: FaultAction) -> Result<(), Failure> {
+        match fault {
+            FaultAction::Lose(message) | FaultAction::Repeat(message) | FaultAction::Reorder(message) => {
+                fault.edit_queue(&mut self.inbox[message.channel].pending);
             }
-            (FaultKind::Crash, None) => {
+            FaultAction::Crash { .. } => {
                 self.has_crashed = true;
                 self.inbox.iter_mut().for_each(|queue| queue.pending.clear());
             }
-            (_, None) => {
+            FaultAction::Restart { .. } => {
                 self.has_run = false;
                 self.received.clear();
                 graph.program_of(self.member).restart(graph, self.member, &mut self.cells, &mut self.last)?;

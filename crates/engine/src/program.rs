@@ -214,8 +214,60 @@ impl Program {
         cells: &mut [Cell],
         (given, decide): (&Given, &mut Decide),
         workspace: &mut Workspace,
-        mut observer: Option<&mut (dyn Observer + '_)>,
+        observer: Option<&mut (dyn Observer + '_)>,
     ) -> Result<(), Failure> {
+        self.begin(graph, member, given, workspace);
+        let tolerated =
+            self.run_part(graph, (member, &self.instructions), cells, (given, decide), workspace, observer)?;
+        self.finish(graph, member, workspace, tolerated)
+    }
+
+    /// Runs what all ways to decide a tick or a stutter have in common.
+    #[doc(hidden)]
+    pub fn run_until_choice(
+        &self,
+        graph: &Graph,
+        member: usize,
+        cells: &mut [Cell],
+        given: &Given,
+        workspace: &mut Workspace,
+    ) -> Result<(), Failure> {
+        let (common, _) = self.split_at_first_choice();
+        self.begin(graph, member, given, workspace);
+        self.run_part(graph, (member, common), cells, (given, &mut ops::following(&[])), workspace, None).map(drop)
+    }
+
+    /// Goes on from the cells and the workspace that [`Self::run_until_choice`] has left.
+    #[doc(hidden)]
+    pub fn run_from_choice(
+        &self,
+        graph: &Graph,
+        member: usize,
+        cells: &mut [Cell],
+        given: (&Given, &mut Decide),
+        workspace: &mut Workspace,
+    ) -> Result<(), Failure> {
+        let (_, rest) = self.split_at_first_choice();
+        self.run_part(graph, (member, rest), cells, given, workspace, None)?;
+        self.finish(graph, member, workspace, None)
+    }
+
+    fn split_at_first_choice(&self) -> (&[Instruction], &[Instruction]) {
+        let first = self.instructions.iter().position(|instruction| matches!(instruction.rule, Rule::Chooses(_)));
+        self.instructions.split_at(first.unwrap_or_default())
+    }
+
+    /// The choice that a step comes to last. No dilemma depends on how it is decided.
+    #[doc(hidden)]
+    pub fn last_choice(&self) -> Option<usize> {
+        self.instructions.iter().rev().find_map(|instruction| match instruction.rule {
+            Rule::Chooses(choice) => Some(choice),
+            Rule::Plain | Rule::ReadsState => None,
+        })
+    }
+
+    #[inline]
+    fn begin(&self, graph: &Graph, member: usize, given: &Given, workspace: &mut Workspace) {
         // The last step's wires go first: they may be the only other owners of what the cells hold.
         workspace.wires.resize_with(self.nodes.len(), Increment::default);
         for (wire, id) in workspace.wires.iter_mut().zip(&self.nodes) {
@@ -226,9 +278,21 @@ impl Program {
         workspace.sends.clear();
         workspace.dropped.clear();
         workspace.eval.begin_step(Some(graph.members[member].index));
+    }
 
+    /// It gives the first failure that an idle run has passed over.
+    #[inline]
+    fn run_part(
+        &self,
+        graph: &Graph,
+        (member, instructions): (usize, &[Instruction]),
+        cells: &mut [Cell],
+        (given, decide): (&Given, &mut Decide),
+        workspace: &mut Workspace,
+        mut observer: Option<&mut (dyn Observer + '_)>,
+    ) -> Result<Option<Failure>, Failure> {
         let mut tolerated = None;
-        for instruction in &self.instructions {
+        for instruction in instructions {
             if let Some(observer) = &mut observer {
                 observer.before(workspace);
             }
@@ -246,6 +310,17 @@ impl Program {
                 observer.after(member, instruction, cells, workspace);
             }
         }
+        Ok(tolerated)
+    }
+
+    #[inline]
+    fn finish(
+        &self,
+        graph: &Graph,
+        member: usize,
+        workspace: &mut Workspace,
+        mut tolerated: Option<Failure>,
+    ) -> Result<(), Failure> {
         for node in self.outputs.iter().map(|output| graph.outputs[*output].node) {
             let wire = &workspace.wires[graph.position(node)];
             if let Some(failure) = tolerated.take_if(|_| graph.nodes[node].kind.is_standing() && wire.is_empty()) {

@@ -21,11 +21,12 @@ impl Claim {
     }
 
     /// Whether a state that the claim is about, in which its test came out so, is a counterexample, or for
-    /// `sometimes` a witness. A test that cannot be worked out is false.
+    /// `sometimes` a witness. A test that cannot be worked out is false, but one that passes a limit shows nothing.
     pub fn is_decided_by(self, truth: &Outcome<bool>) -> bool {
         let is_true = *truth == Ok(true);
+        let is_past_limit = truth.as_ref().is_err_and(|fault| fault.is_limit);
         match self {
-            Self::Always | Self::Finally => !is_true,
+            Self::Always | Self::Finally => !is_true && !is_past_limit,
             Self::Sometimes => is_true,
             Self::Deterministic => false,
         }

@@ -1,6 +1,6 @@
 //! What happened in a run: who ran when, and which message went from which step to which.
 
-use crate::{FaultKind, FaultMove, Graph, Pace, World};
+use crate::{FaultAction, FaultMove, Graph, Pace, World};
 use foldhash::fast::FixedState;
 use lockstep_value::{Items, Value};
 use std::collections::BTreeMap;
@@ -38,6 +38,7 @@ pub struct Message {
 pub struct Incident {
     pub step: usize,
     pub fault: FaultMove,
+    action: FaultAction,
     /// An index into the trace's messages: the one that was lost or brought forward, or the new copy.
     pub message: Option<usize>,
     /// How many messages of its channel had been delivered.
@@ -120,7 +121,7 @@ impl Trace {
     pub(crate) fn record(&mut self, before: &Before, world: &mut World) {
         let newly_false = world.violated().into_iter().filter(|property| !before.violated.contains(property));
         self.violations.extend(newly_false.map(|property| (world.steps, property)));
-        world.fault.into_iter().for_each(|fault| self.record_fault(fault, world));
+        world.fault_action().into_iter().for_each(|fault| self.record_fault(fault, world));
         let is_news = |(output, member, value): &(usize, usize, Value)| {
             before.singletons.get(&(*output, *member)).is_none_or(|old| *old != Likeness::of(value.clone()))
         };
@@ -157,35 +158,39 @@ impl Trace {
         }
     }
 
-    fn record_fault(&mut self, fault: FaultMove, world: &World) {
-        let mut incident = Incident { step: world.steps, fault, message: None, delivered: 0 };
-        if let Some((channel, position)) = fault.message {
-            incident.delivered = world.processes[fault.member].inbox[channel].delivered;
-            let (order, at) = (&mut self.channels[fault.member][channel], incident.delivered + position);
+    fn record_fault(&mut self, action: FaultAction, world: &World) {
+        let mut incident = Incident { step: world.steps, fault: action.into(), action, message: None, delivered: 0 };
+        if let Some(struck) = action.message() {
+            incident.delivered = world.processes[struck.member].inbox[struck.channel].delivered;
+            let order = &mut self.channels[struck.member][struck.channel];
+            let at = incident.delivered + struck.position;
             incident.message = Some(order[at]);
-            match fault.kind {
-                FaultKind::Repeat => {
+            match action {
+                FaultAction::Lose(_) => drop(order.remove(at)),
+                FaultAction::Repeat(_) => {
                     incident.message = Some(self.messages.len());
                     order.insert(at + 1, self.messages.len());
                     self.messages.push(self.messages[order[at]].clone());
                 }
-                FaultKind::Reorder => order[incident.delivered..=at].rotate_right(1),
-                _ => drop(order.remove(at)),
+                FaultAction::Reorder(_) => order[incident.delivered..=at].rotate_right(1),
+                FaultAction::Crash { .. } | FaultAction::Restart { .. } => {}
             }
         }
         self.incidents.push(incident);
     }
 
-    fn undo_fault(&mut self, Incident { fault, message, delivered, .. }: Incident) {
-        let Some(((channel, position), message)) = fault.message.zip(message) else { return };
-        let (order, at) = (&mut self.channels[fault.member][channel], delivered + position);
-        match fault.kind {
-            FaultKind::Repeat => {
+    fn undo_fault(&mut self, Incident { action, message, delivered, .. }: Incident) {
+        let Some((struck, message)) = action.message().zip(message) else { return };
+        let order = &mut self.channels[struck.member][struck.channel];
+        let at = delivered + struck.position;
+        match action {
+            FaultAction::Lose(_) => order.insert(at, message),
+            FaultAction::Repeat(_) => {
                 order.remove(at + 1);
                 self.messages.pop();
             }
-            FaultKind::Reorder => order[delivered..=at].rotate_left(1),
-            _ => order.insert(at, message),
+            FaultAction::Reorder(_) => order[delivered..=at].rotate_left(1),
+            FaultAction::Crash { .. } | FaultAction::Restart { .. } => {}
         }
     }
 

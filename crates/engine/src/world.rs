@@ -2,7 +2,7 @@
 
 use crate::comparer::Comparer;
 use crate::ops::{Dilemma, Odometer, Outside, following};
-use crate::{CallLog, Debts, FaultKind, FaultMove, Linearization, Picked};
+use crate::{CallLog, Debts, FaultAction, FaultMove, Linearization, Picked};
 use crate::{
     Cell, Claim, Director, Given, Graph, History, Impossible, Law, MAX_STEPS, Machine, Mismatch, Move, NodeId,
 };
@@ -175,14 +175,18 @@ impl World {
     }
 
     /// The fault must be possible.
-    pub(crate) fn suffer(&mut self, fault: FaultMove) -> Result<(), StepError> {
+    pub(crate) fn suffer(&mut self, fault: FaultAction) -> Result<(), StepError> {
         self.check_length()?;
         self.charge_for(fault);
+        match fault {
+            FaultAction::Crash { member } => self.director.schedule.crash(member),
+            FaultAction::Lose(_) | FaultAction::Repeat(_) | FaultAction::Reorder(_) | FaultAction::Restart { .. } => {}
+        }
         self.moves.clear();
         self.director.schedule.picks.clear();
-        self.fault = Some(fault);
+        self.fault = Some(fault.into());
         self.truths.fill(None);
-        self.processes[fault.member].suffer(&self.graph, fault).map_err(StepError::Failed)?;
+        self.processes[fault.member()].apply_fault(&self.graph, fault).map_err(StepError::Failed)?;
         self.finish_step().map_err(StepError::Failed)
     }
 
@@ -220,9 +224,7 @@ impl World {
             }
         }
         moves.iter().for_each(|planned| exchange(graph, processes, planned.member));
-        for probe in graph.outputs.len()..graph.outputs.len() + graph.extras.probes.len() {
-            graph.judges_of(probe).iter().for_each(|property| self.truths[*property] = None);
-        }
+        graph.judges_of_probes().iter().for_each(|property| self.truths[*property] = None);
         self.unweighed_bytes += budget.bytes_spent();
         self.fault = None;
         self.finish_step()
@@ -230,11 +232,12 @@ impl World {
 
     /// Has the machine take the step that the processes just have, and compares the two.
     fn finish_step(&mut self) -> Result<(), Failure> {
+        let fault = self.fault_action();
         let Self { graph, director, processes, moves, .. } = self;
         (self.steps, self.judging) = (self.steps + 1, Budget::default());
         if let Some(machine) = &mut self.machine {
-            let stepped = match self.fault {
-                Some(fault) => machine.suffer(graph, fault, &director.schedule),
+            let stepped = match fault {
+                Some(fault) => machine.apply_fault(graph, fault, &director.schedule),
                 None => machine.step(graph, moves, &director.schedule),
             };
             self.law = match stepped {
@@ -247,8 +250,8 @@ impl World {
                     Law { cells: Some(Box::new(mismatch)), ..Law::default() }
                 }
             };
-            if let Some(restart) = self.fault.filter(|fault| fault.kind == FaultKind::Restart) {
-                self.law.check_restart(graph, &processes[restart.member], machine);
+            if let Some(FaultAction::Restart { member }) = fault {
+                self.law.check_restart(graph, &processes[member], machine);
             }
         }
         self.note_debts();
@@ -309,7 +312,7 @@ impl World {
         truth
     }
 
-    /// The `always` properties that are false in this state. One that cannot be worked out counts as false.
+    /// The `always` properties that are false in this state. See [`Claim::is_decided_by`].
     pub fn violated(&mut self) -> Vec<usize> {
         let all = 0..self.graph.properties.len();
         let graph = self.graph.clone();

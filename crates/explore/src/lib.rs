@@ -5,11 +5,13 @@
 //!
 //! - `model` has a state, the actions enabled in it and the state after one, and the tables that make that quick.
 //! - `reduce` has one file for each reduction, with its argument.
+//! - `plan` picks among them, and says when a search begins again.
 //! - `strategy` has the ways to walk the model, and to find its loops.
 //! - `questions` judges the states that they meet.
 //! - `store` keeps the states that have been seen.
 
 mod model;
+mod plan;
 pub mod profile;
 mod questions;
 mod reduce;
@@ -25,6 +27,7 @@ mod tuning;
 pub use model::{BrokenClaim, Coverage, Moves};
 pub use questions::{
     Allowed, Conclusion, Cut, Findings, Liveness, Outcome, Reduction, StepFailure, Termination, Variety, Verdict,
+    WarningKind,
 };
 #[allow(deprecated)]
 pub use released::{Answer, Ending, Options, Report, search, simulate};

@@ -209,6 +209,7 @@ fn plain(found: Findings<Act>) -> Findings {
         growing_queue: found.growing_queue,
         reductions: found.reductions,
         unread: found.unread,
+        skipped_nodes: found.skipped_nodes,
         unsettling: found.unsettling,
     }
 }

@@ -141,10 +141,12 @@ impl Search {
     pub(crate) fn first_world(&self) -> Result<World, StartError> {
         let mut world = World::new(&self.graph).map_err(|failure| self.refusal(StepError::Failed(failure)))?;
         self.start.iter().try_for_each(|act| world.act(act)).map_err(|cause| self.refusal(cause))?;
-        match world.broken_bound().map(|bound| &self.graph.extras.bounds[bound].name) {
+        match world.broken_bound().map(|bound| &self.graph.extras.bounds[bound]) {
             Some(bound) => {
-                let why =
-                    format!("the state to start from breaks the bound {bound}: go back to one within it, or widen it");
+                let why = format!(
+                    "the state to start from breaks {}: go back to one within it, or widen it",
+                    bound.describe()
+                );
                 Err(self.refusal(StepError::Impossible(why.into())))
             }
             None => Ok(world),

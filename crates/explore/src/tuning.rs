@@ -67,11 +67,19 @@ pub enum PlantedFault {
     AlikeForEver,
     /// Unread cells: those that keep a state from settling are left out too.
     UnreadCellsRest,
+    /// Unread cells: those whose code can fail are left out too.
+    UnreadCellsNeverFail,
+    /// Read fields: a property is thought not to see the last of the fields that it reads.
+    LastFieldIsUnread,
 }
 
-impl Tuning {
-    #[inline]
-    pub(crate) fn plants(&self, fault: PlantedFault) -> bool {
-        cfg!(feature = "_testing") && self.planted == Some(fault)
-    }
+/// Spoils, on a line of its own, what the lines before it have rightly worked out. Only a test can set it off.
+macro_rules! plant {
+    ($tuning:expr, $fault:ident, $damage:expr) => {
+        if cfg!(feature = "_testing") && $tuning.planted == Some($crate::tuning::PlantedFault::$fault) {
+            $damage;
+        }
+    };
 }
+
+pub(crate) use plant;

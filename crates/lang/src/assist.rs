@@ -159,8 +159,11 @@ impl Document {
                 let names = if kind.strikes_message() { hops() } else { locations() };
                 Some(names.into_iter().chain([plain("all", "every one")]).collect())
             }
-            ["may", _, .., last] if !["at", "most", "["].contains(&last) => {
-                Some(vec![plain("at most", "limit"), plain("from crashed", "only a crashed sender's last message")])
+            ["may", verb, .., last] if !["at", "most", "["].contains(&last) => {
+                let kind = FaultKind::ALL.iter().find(|kind| kind.name() == verb)?;
+                let from_crashed = plain("from crashed", "only a crashed sender's last message");
+                let narrowing = kind.description().can_be_from_crashed.then_some(from_crashed);
+                Some([plain("at most", "limit")].into_iter().chain(narrowing).collect())
             }
             ["bound"] => Some(vec![plain("queues", "the longest queue")]),
             _ => None,
@@ -222,8 +225,9 @@ impl Document {
 
     fn step_completions(&self, tokens: &[Lexeme], starts_line: bool) -> Vec<Completion> {
         let graph = &self.graph;
+        let names_queue = |verb: &str| FaultKind::ALL.iter().any(|kind| kind.strikes_message() && kind.name() == verb);
         let pace =
-            tokens.iter().rposition(|token| ["tick", "stutter", "lose", "repeat", "reorder"].contains(&token.text));
+            tokens.iter().rposition(|token| ["tick", "stutter"].contains(&token.text) || names_queue(token.text));
         let who = pace.and_then(|pace| tokens[..pace].iter().rfind(|token| token.token == Token::Word));
         let member = who.and_then(|who| {
             graph.members.iter().position(|member| &*graph.locations[member.location].name == who.text)
@@ -231,7 +235,7 @@ impl Document {
         let is_here =
             |node: NodeId| member.is_none_or(|member| graph.members[member].location == graph.nodes[node].location);
         match tokens[tokens.len() - 1].text {
-            verb @ ("take" | "lose" | "repeat" | "reorder") => {
+            verb if verb == "take" || names_queue(verb) => {
                 let queues = member.into_iter().flat_map(|member| {
                     (0..graph.program_of(member).channels.len()).map(move |channel| graph.channel_name(member, channel))
                 });

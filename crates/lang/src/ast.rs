@@ -62,10 +62,11 @@ pub enum Item {
         loop_start: Option<usize>,
     },
     May(MayDef),
-    /// The one on queues has no name.
+    /// Or an `assume`. The one on queues has no name.
     Bound {
         name: Option<String>,
         value: Expr,
+        is_assumption: bool,
     },
     Show {
         name: String,

@@ -51,15 +51,18 @@ impl Diagnostic {
 
     /// Suggests the known name that is closest to `wrong`, if any is close.
     pub fn suggest<'a>(self, wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        const LONGEST: usize = 64;
-        let near = known.into_iter().filter(|name| wrong.len() <= LONGEST && name.len().abs_diff(wrong.len()) <= 4);
-        match near.map(|name| (strsim::osa_distance(wrong, name), name)).min() {
-            Some((distance, name)) if distance <= (wrong.chars().count() / 3).max(1) => {
-                self.help(format!("did you mean `{name}`?"))
-            }
-            _ => self,
+        match closest(wrong, known) {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None => self,
         }
     }
+}
+
+pub(crate) fn closest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST: usize = 64;
+    let near = known.into_iter().filter(|name| wrong.len() <= LONGEST && name.len().abs_diff(wrong.len()) <= 4);
+    let (distance, name) = near.map(|name| (strsim::osa_distance(wrong, name), name)).min()?;
+    (distance <= (wrong.chars().count() / 3).max(1)).then_some(name)
 }
 
 /// The line and the column, both counted from 1, of a byte offset. Columns count characters.

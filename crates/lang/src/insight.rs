@@ -2,7 +2,7 @@
 
 use crate::ast::Item;
 use crate::token::{Token, lex};
-use crate::{Branch, Diagnostic, Document};
+use crate::{Branch, Call, Diagnostic, Document};
 use foldhash::HashSet;
 use lockstep_engine::NodeId;
 use lockstep_engine::ops::{Aggregate, Op, Pairing};
@@ -81,6 +81,23 @@ impl Document {
         let calls = function.into_iter().flat_map(|function| self.uses(function.kind.names()[0].span)).take(8);
         let mut places = [warning.span].into_iter().chain(calls).chain(warning.related.iter().map(|(place, _)| *place));
         places.find_map(|place| self.node_at(place.start as usize))
+    }
+
+    /// What to call a node's cell. One inside a library graph goes by that call, as it does not hold what the call gives.
+    #[doc(hidden)]
+    pub fn cell_name(&self, node: NodeId) -> String {
+        let call = self.origins[node].site.call.map(|call| &self.calls[call]);
+        let is_declared = |call: &&Call| {
+            let mut items = self.statements.iter().map(|statement| &statement.kind);
+            items.any(|item| matches!(item, Item::Graph(graph) if graph.name.name == call.graph))
+        };
+        match call.filter(|call| !is_declared(call)) {
+            Some(call) if self.calls.iter().filter(|other| other.graph == call.graph).count() > 1 => {
+                format!("{} for {}", call.graph, call.path)
+            }
+            Some(call) => call.graph.to_string(),
+            None => self.graph.nodes[node].label.to_string(),
+        }
     }
 
     /// The code that steps and properties run only sometimes: first that of steps, and each in the order of the text.

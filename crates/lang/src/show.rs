@@ -1,6 +1,6 @@
 //! `show`. It is no part of the graph, so no run, state or verdict can depend on it.
 
-use lockstep_engine::{Probe, World};
+use lockstep_engine::{Reading, World};
 use lockstep_value::code::Function;
 use lockstep_value::{Eval, Outcome, Value};
 use std::sync::Arc;
@@ -15,20 +15,10 @@ pub struct Show {
     pub(crate) readings: Vec<Reading>,
 }
 
-#[derive(Debug)]
-pub(crate) enum Reading {
-    Output(usize),
-    Probe(Probe),
-}
-
 impl Show {
     /// One for each member of its location, or else one. They are paid for from the budget of `eval`.
     pub fn values(&self, world: &mut World, eval: &mut Eval) -> Vec<Outcome> {
-        let read = |reading: &Reading| match *reading {
-            Reading::Output(output) => world.history(output),
-            Reading::Probe(probe) => world.probe(probe),
-        };
-        let arguments: Vec<Value> = self.readings.iter().map(read).collect();
+        let arguments: Vec<Value> = self.readings.iter().map(|reading| world.read(*reading)).collect();
         let at_member = |me| {
             eval.me = Some(me);
             eval.call(&self.function, arguments.iter().cloned())

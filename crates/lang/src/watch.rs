@@ -39,10 +39,7 @@ impl Watch {
     pub fn value(&self, world: &mut World) -> Outcome {
         let (graph, property) = (&self.document.graph, &self.document.graph.properties[0]);
         // The two graphs number their outputs alike, but not their probes.
-        let histories = property.outputs.iter().map(|read| match graph.probe(*read) {
-            Some(probe) => world.probe(probe),
-            None => world.history(*read),
-        });
+        let histories = property.outputs.iter().map(|read| world.read(graph.reading(*read)));
         property.test.as_ref().map_or(Ok(Value::Unit), |test| Eval::default().call(test, histories))
     }
 }

@@ -8,7 +8,8 @@ use crate::later::Entry;
 use crate::{Frames, Inbound, Packed, graph_hash};
 use bytes::BytesMut;
 use lockstep_engine::{
-    Act, Clause, FaultKind, FaultMove, Graph, Increment, MAX_STEPS, Pace, Playable, Step, StepError, Value, World,
+    Act, Clause, FaultAction, FaultKind, FaultMove, Graph, Increment, MAX_STEPS, Pace, Playable, Step, StepError,
+    Value, World,
 };
 use lockstep_lang::{Diagnostic, Document, compile};
 use serde::{Deserialize, Serialize};
@@ -173,16 +174,19 @@ impl<S: Playable> Replay<S> {
             Entry::Fault(fault, reads) => {
                 self.read(fault.member, &reads)?;
                 self.play_fault(fault)?;
-                let Some((channel, position)) = fault.message else {
-                    self.connections.retain(|(member, _), _| *member != fault.member);
-                    return Ok(());
-                };
-                let unread = self.unread.get_mut(&(fault.member, channel)).filter(|unread| position < unread.len());
-                let unread = unread.ok_or("its fault strikes a message that had not been read")?;
-                match fault.kind {
-                    FaultKind::Repeat => unread.insert(position, unread[position].clone()),
-                    FaultKind::Reorder => unread[..=position].rotate_right(1),
-                    _ => drop(unread.remove(position)),
+                let action = fault.action().ok_or("its fault is of no known form")?;
+                match action {
+                    FaultAction::Lose(struck) | FaultAction::Repeat(struck) | FaultAction::Reorder(struck) => {
+                        let unread = self.unread.get_mut(&(struck.member, struck.channel));
+                        let unread = unread.filter(|unread| struck.position < unread.len());
+                        let unread = unread.ok_or("its fault strikes a message that had not been read")?;
+                        let mut edited = std::mem::take(unread).into();
+                        action.edit_queue(&mut edited);
+                        *unread = edited.into();
+                    }
+                    FaultAction::Crash { member } | FaultAction::Restart { member } => {
+                        self.connections.retain(|(reader, _), _| *reader != member);
+                    }
                 }
                 Ok(())
             }

@@ -7,6 +7,8 @@ pub mod plain_search;
 mod random_crowd;
 mod random_graph;
 mod random_protocol;
+mod random_records;
+mod random_register;
 mod random_system;
 pub mod slips;
 pub mod workloads;
@@ -14,6 +16,8 @@ pub mod workloads;
 pub use random_crowd::random_crowd;
 pub use random_graph::{random_graph, random_interleaving_step};
 pub use random_protocol::random_protocol;
+pub use random_records::random_records;
+pub use random_register::random_register;
 pub use random_system::random_system;
 
 use lockstep_engine::{Act, World};

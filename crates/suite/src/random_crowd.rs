@@ -27,6 +27,7 @@ pub fn random_crowd(rng: &mut Rng) -> String {
         "",
         "let log = heard.collect()",
         "let log = heard.collect()\nlet tally = states.map(|_| 1).count()",
+        "let log = heard.fold([], |log, m| if log.len() > 1 && log[0] == m { fail(\"again\") } else { log.push(m) })",
         "let spin = heard.batch().count().tick_scan(0, |s, n| (if s + n == 0 { 0 } else { 1 + s % 2 }, ()))",
     ]);
     let faults = pick(&[

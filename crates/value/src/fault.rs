@@ -65,6 +65,14 @@ impl Fault {
         self
     }
 
+    /// Of many faults, it keeps the first limit, since that leaves a verdict open, or else the first.
+    #[doc(hidden)]
+    pub fn keep_in(self: Box<Self>, kept: &mut Option<Box<Self>>) {
+        if kept.as_ref().is_none_or(|earlier| self.is_limit && !earlier.is_limit) {
+            *kept = Some(self);
+        }
+    }
+
     #[cold]
     pub fn given(mut self: Box<Self>, value: &Value) -> Box<Self> {
         self.given.get_or_insert_with(|| value.brief(160));

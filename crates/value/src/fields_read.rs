@@ -17,6 +17,9 @@ enum Holds {
     InParts(Vec<Holds>),
 }
 
+/// By slot, once it has been bound.
+type Frame = [Option<Holds>];
+
 #[derive(Default)]
 struct Reader {
     fields: BTreeSet<Name>,
@@ -41,20 +44,26 @@ impl Reader {
         } else if function.intrinsic.is_some() {
             return None;
         }
-        let mut frame = vec![Holds::Nothing; function.slots];
+        let mut frame = vec![None; function.slots];
         self.bind_all(&function.parameters, arguments, &mut frame)?;
         self.follow(&function.body, &mut frame)
     }
 
-    fn bind_all(&mut self, parameters: &[Binding], arguments: Vec<Holds>, frame: &mut [Holds]) -> Option<()> {
+    fn bind_all(&mut self, parameters: &[Binding], arguments: Vec<Holds>, frame: &mut Frame) -> Option<()> {
         let arguments = arguments.into_iter().chain(std::iter::repeat(Holds::Nothing));
         parameters.iter().zip(arguments).try_for_each(|(parameter, holds)| self.bind(&parameter.pattern, holds, frame))
     }
 
-    fn bind(&mut self, pattern: &Pattern, holds: Holds, frame: &mut [Holds]) -> Option<()> {
+    fn bind(&mut self, pattern: &Pattern, holds: Holds, frame: &mut Frame) -> Option<()> {
         match (pattern, holds) {
             (Pattern::Any, _) | (Pattern::Literal(_), Holds::Nothing) => {}
-            (Pattern::Slot(slot), holds) => frame[*slot] = holds,
+            (Pattern::Slot(slot), holds) => {
+                // The alternatives of a pattern share their slots, and any of them may be the one that matches.
+                let earlier = frame[*slot].replace(holds.clone());
+                if earlier.is_some_and(|earlier| earlier != holds) {
+                    return None;
+                }
+            }
             (Pattern::Tuple(parts), Holds::InParts(all)) if parts.len() == all.len() => {
                 parts.iter().zip(all).try_for_each(|(part, holds)| self.bind(part, holds, frame))?
             }
@@ -83,16 +92,17 @@ impl Reader {
     }
 
     /// None of these may give the record.
-    fn plain<'a>(&mut self, all: impl IntoIterator<Item = &'a Expr>, frame: &mut [Holds]) -> Option<Holds> {
+    fn plain<'a>(&mut self, all: impl IntoIterator<Item = &'a Expr>, frame: &mut Frame) -> Option<Holds> {
         all.into_iter().all(|expr| self.follow(expr, frame) == Some(Holds::Nothing)).then_some(Holds::Nothing)
     }
 
-    fn follow(&mut self, expr: &Expr, frame: &mut [Holds]) -> Option<Holds> {
+    fn follow(&mut self, expr: &Expr, frame: &mut Frame) -> Option<Holds> {
         self.expressions = Some(self.expressions + 1).filter(|count| *count < MAX_EXPRESSIONS)?;
         match &expr.kind {
             Code::Constant(_) | Code::Me => Some(Holds::Nothing),
             Code::Place(place) => {
-                place.path.iter().try_fold(frame[place.slot].clone(), |holds, key| self.field(holds, key))
+                let variable = frame[place.slot].clone()?;
+                place.path.iter().try_fold(variable, |holds, key| self.field(holds, key))
             }
             Code::Build(_, items) => self.plain(items, frame),
             Code::Record { fields, base, .. } => {
@@ -139,13 +149,7 @@ impl Reader {
         }
     }
 
-    fn method(
-        &mut self,
-        method: Method,
-        holds: Holds,
-        closure: Option<&Closure>,
-        frame: &mut [Holds],
-    ) -> Option<Holds> {
+    fn method(&mut self, method: Method, holds: Holds, closure: Option<&Closure>, frame: &mut Frame) -> Option<Holds> {
         use Method::{All, Any, Enumerate, Filter, FilterMap, FlatMap, IsEmpty, Len, Map};
         let (item, result) = match (holds, method) {
             (Holds::Nothing, _) => (Holds::Nothing, Holds::Nothing),

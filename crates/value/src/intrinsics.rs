@@ -35,6 +35,9 @@ pub enum Intrinsic {
 impl Intrinsic {
     /// No text can write this tag.
     pub const UNLISTED: &str = "[]";
+    /// Nor this one. Around a message, it makes [`Self::BoolOrFail`] fail as at a limit.
+    #[doc(hidden)]
+    pub const PAST_LIMIT: &str = "past a limit";
 
     pub(crate) fn arity(self) -> usize {
         match self {
@@ -69,6 +72,9 @@ impl Eval {
             Intrinsic::Fail | Intrinsic::BoolOrFail => match first {
                 Value::Bool(_) if intrinsic == Intrinsic::BoolOrFail => Ok(first.clone()),
                 Value::Str(message) => Err(Fault::new(crate::abridged(&message.as_str(), 1000))),
+                Value::Tag(tag) if *tag.name == *Intrinsic::PAST_LIMIT => {
+                    self.intrinsic(Intrinsic::Fail, &tag.arguments, site).map_err(|fault| Fault::limit(&fault.message))
+                }
                 _ => Err(Fault::new(first.brief(1000))),
             },
             Intrinsic::StartsWith => {

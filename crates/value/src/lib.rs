@@ -17,6 +17,7 @@ mod released;
 mod shared;
 mod update;
 mod value;
+mod walk;
 
 pub use blame::{Blame, Culprit};
 pub use budget::{Budget, MAX_DEPTH, MAX_NEW_BYTES, MAX_OPERATIONS, MAX_PARTS, Update};
@@ -24,6 +25,8 @@ pub use eval::Eval;
 pub use fault::{Fault, Outcome, Span};
 pub use intrinsics::Intrinsic;
 pub use methods::Method;
+#[doc(hidden)]
+pub use print::disturbs_text;
 pub use print::{abridged, plural};
 #[allow(deprecated)]
 pub use released::{sort_by, sort_by_key};

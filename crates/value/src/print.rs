@@ -54,6 +54,13 @@ fn joined<T>(
     out.write_str(close)
 }
 
+/// Whether a character would steer a terminal, break a line, or change the order in which the text around it is shown.
+pub fn disturbs_text(letter: char) -> bool {
+    let is_directional =
+        matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    letter.is_control() || is_directional || matches!(letter, '\u{2028}' | '\u{2029}')
+}
+
 fn quoted(out: &mut Formatter, text: &str) -> fmt::Result {
     out.write_char('"')?;
     for letter in text.chars() {
@@ -62,6 +69,7 @@ fn quoted(out: &mut Formatter, text: &str) -> fmt::Result {
             '\\' => out.write_str("\\\\"),
             '\n' => out.write_str("\\n"),
             '\t' => out.write_str("\\t"),
+            _ if disturbs_text(letter) => write!(out, "{}", letter.escape_unicode()),
             _ => out.write_char(letter),
         }?;
     }

@@ -1,7 +1,7 @@
 //! Moving a step. Every step must still take the very messages and items that it took, which is checked by running both orders.
 
 use crate::Session;
-use lockstep_engine::{Act, Clause, FaultKind, Playable, StepError, Value, Who, World};
+use lockstep_engine::{Act, Clause, Playable, StepError, Value, Who, World};
 use std::collections::{BTreeMap, VecDeque};
 
 /// A receiver and one of its channels.
@@ -43,27 +43,20 @@ impl Tracker {
 
     /// `number` is the one that the step had before the move.
     fn take(&mut self, number: usize, step: &Act) -> Result<Intake, StepError> {
-        let fault = step.fault().and_then(|fault| self.world.plan_fault(fault).ok());
+        let fault = step.fault().and_then(|fault| self.world.plan_fault(fault).ok()?.action());
         let struck = fault.and_then(|fault| {
-            let (channel, position) = fault.message?;
-            Some((
-                fault,
-                (fault.member, channel),
-                position,
-                self.world.processes[fault.member].inbox[channel].pending[position].clone(),
-            ))
+            let message = fault.message()?;
+            let value = self.world.processes[message.member].inbox[message.channel].pending[message.position].clone();
+            Some((fault, message, value))
         });
         self.world.act(step)?;
-        let (graph, mut intake) = (&self.world.graph, Intake::default());
-        if let Some((fault, queue, position, value)) = struck {
+        let graph = &self.world.graph;
+        let mut intake = Intake::default();
+        if let Some((fault, message, value)) = struck {
+            let queue = (message.member, message.channel);
             let origins = self.origins.entry(queue).or_default();
-            let origin = origins[position];
-            intake.messages.insert(queue, vec![(origin, value)]);
-            match fault.kind {
-                FaultKind::Repeat => origins.insert(position, origin),
-                FaultKind::Reorder => origins.make_contiguous()[..=position].rotate_right(1),
-                _ => drop(origins.remove(position)),
-            }
+            intake.messages.insert(queue, vec![(origins[message.position], value)]);
+            fault.edit_queue(origins);
         }
         for planned in &self.world.moves {
             let (member, process) = (planned.member, &self.world.processes[planned.member]);

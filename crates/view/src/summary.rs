@@ -1,7 +1,7 @@
 //! A search's report as text and numbers: what `--json` prints, and what the worker posts.
 
-use crate::explain::{self, Asked, Counterexample, Remark};
-use lockstep_engine::{Act, Playable, Span};
+use crate::explain::{self, Asked, Counterexample, Remark, Warning};
+use lockstep_engine::{FaultKind, Playable, Span};
 use lockstep_explore::{Conclusion, Cut, Findings, Liveness, Moves, Reduction, Termination, Variety, Verdict};
 use lockstep_lang::{Document, line_and_column};
 use lockstep_value::plural;
@@ -62,6 +62,12 @@ pub struct SearchReport {
     /// The cells that were left out, as no question reads them.
     #[serde(default)]
     pub unread: Vec<String>,
+    /// The warnings again, each with its kind and its place.
+    #[serde(default)]
+    pub warning_details: Vec<Warning>,
+    /// The kinds of fault that were allowed, and happened in no state of a complete search.
+    #[serde(default)]
+    pub idle_faults: Vec<FaultKind>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +87,9 @@ pub struct Ruling {
     pub loop_start: Option<usize>,
     #[serde(default)]
     pub item: Option<String>,
+    /// It holds, but a warning says why that may mean little, so it gets no tick.
+    #[serde(default)]
+    pub is_doubted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,6 +139,7 @@ fn of_property<S: Playable>(
         steps: conclusion.runs.iter().map(|steps| printed(steps)).collect(),
         loop_start: None,
         item: None,
+        is_doubted: false,
     }
 }
 
@@ -145,36 +155,16 @@ fn of_eventually<S>(document: &Document, findings: &Findings<S>, index: usize, f
         steps: Vec::from_iter(loop_start.map(|_| printed(&found.run))),
         loop_start,
         item: loop_start.and_then(|_| Some(asked.item(found.case)?.to_string())),
+        is_doubted: false,
     }
 }
 
-fn warning_runs<S>(document: &Document, findings: &Findings<S>) -> Vec<Failure> {
-    let warning = |name: &str, run: &[Act], words: &dyn Fn(String) -> String| Failure {
-        message: words(format!("the run \"{}\", of {}", document.free_run_name(name), plural(run.len(), "step"))),
-        run: document.print_run(name, run, None),
-        steps: printed(run),
+fn idle_faults<S>(findings: &Findings<S>) -> Vec<FaultKind> {
+    let is_idle = |kind: &FaultKind| {
+        let mut allowed = findings.allowed.iter().filter(|allowed| allowed.kind == *kind && allowed.words.is_some());
+        allowed.clone().next().is_some() && allowed.all(|allowed| allowed.uses == 0)
     };
-    let unsettling = findings.unsettling.iter().map(|run| {
-        warning("never settles", run, &|run| {
-            format!("some runs can never settle, although others do, and `finally`, `deterministic` and outcomes say nothing of them: no settled state follows {run}")
-        })
-    });
-    let stranded = document.graph.extras.eventualities.iter().zip(&findings.liveness).filter_map(|(asked, found)| {
-        let words = |run| format!("\"{}\" is still owed after {run}, but no run from there is fair within the bounds, so none was judged: try wider bounds", asked.name);
-        Some(warning(&format!("{}, stranded", asked.name), found.stranded.as_ref()?, &words))
-    });
-    unsettling.chain(stranded).collect()
-}
-
-fn errors_in_eventualities<S>(document: &Document, findings: &Findings<S>) -> impl Iterator<Item = String> {
-    document.graph.extras.eventualities.iter().zip(&findings.liveness).filter_map(|(asked, found)| {
-        let fault = found.error.as_ref()?;
-        let at = place(document, fault.span.unwrap_or(asked.span));
-        Some(format!(
-            "in some states a test of \"{}\" cannot be worked out, and counts as false: {} ({at})",
-            asked.name, fault.message
-        ))
-    })
+    FaultKind::ALL.iter().copied().filter(|kind| findings.is_complete() && is_idle(kind)).collect()
 }
 
 impl SearchReport {
@@ -198,10 +188,22 @@ impl SearchReport {
                 steps: printed(&found.run),
             }
         });
-        let (mut warnings, warning_runs) = (findings.warnings(), warning_runs(document, findings));
-        warnings.extend(
-            warning_runs.iter().map(|found| found.message.clone()).chain(errors_in_eventualities(document, findings)),
-        );
+        let mut warning_details = Vec::new();
+        let mut warning_runs = Vec::new();
+        for (warning, exhibit) in explain::warnings(document, findings) {
+            warning_runs.extend(exhibit.map(|exhibit| Failure {
+                message: warning.sentence(),
+                run: document.print_run(&exhibit.name, exhibit.run, None),
+                steps: printed(exhibit.run),
+            }));
+            warning_details.push(warning);
+        }
+        let warnings: Vec<_> = warning_details.iter().map(Warning::sentence).collect();
+        let mut rulings: Vec<_> = Asked::all(graph).into_iter().filter_map(ruling).collect();
+        let doubts = warning_details.iter().filter(|warning| warning.kind.casts_doubt());
+        for property in doubts.filter_map(|warning| warning.property) {
+            rulings[property].is_doubted = rulings[property].verdict == Verdict::Holds;
+        }
         let report = Self {
             moves: findings.moves,
             complete: findings.is_complete(),
@@ -220,9 +222,11 @@ impl SearchReport {
             warning: warnings.first().cloned(),
             warnings,
             varies_most: findings.variety.clone(),
-            rulings: Asked::all(graph).into_iter().filter_map(ruling).collect(),
+            rulings,
             bounds: findings.bounds.clone(),
             warning_runs,
+            warning_details,
+            idle_faults: idle_faults(findings),
             reductions: findings.reductions.clone(),
             unread: findings.unread.clone(),
             outcomes: outcomes.collect(),

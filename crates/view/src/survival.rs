@@ -1,8 +1,9 @@
 //! What does a protocol survive? One search with no fault, and one for each kind, with a single fault of it anywhere.
 
+use crate::explain::Warning;
 use crate::summary::SearchReport;
 use lockstep_engine::FaultKind;
-use lockstep_explore::Verdict;
+use lockstep_explore::{Verdict, WarningKind};
 use lockstep_lang::Document;
 
 /// The table's last row.
@@ -19,7 +20,37 @@ pub fn step_verdict(report: &SearchReport) -> Verdict {
 impl SearchReport {
     /// Its warnings, but for those about a `may`, which a trial has made up.
     pub fn doubts(&self) -> impl Iterator<Item = &String> {
-        self.warnings.iter().filter(|warning| !warning.starts_with("`may "))
+        let all = self.warnings.iter().zip(&self.warning_details);
+        all.filter(|(_, details)| !is_made_up(details)).map(|(warning, _)| warning)
+    }
+}
+
+fn is_made_up(warning: &Warning) -> bool {
+    warning.kind == WarningKind::IdleFault
+}
+
+/// What a cell of the table shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Mark {
+    Holds,
+    /// It holds, but a warning says why that may mean little.
+    Doubted,
+    /// It holds, but the column's fault never happened.
+    Untried,
+    Fails,
+    Open,
+}
+
+impl Mark {
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Holds => "✓",
+            Self::Doubted => "!",
+            Self::Untried => "–",
+            Self::Fails => "✗",
+            Self::Open => "?",
+        }
     }
 }
 
@@ -36,13 +67,22 @@ pub struct Trial {
 pub struct Column {
     pub fault: Option<FaultKind>,
     pub heading: String,
+    /// Its fault never happened, so that what holds in it was not put to the test.
+    pub is_untried: bool,
     #[serde(flatten)]
     pub report: SearchReport,
 }
 
+impl Column {
+    #[doc(hidden)]
+    pub fn trial(&self) -> Trial {
+        Trial { fault: self.fault }
+    }
+}
+
 impl Trial {
     pub fn column(self, report: SearchReport) -> Column {
-        Column { fault: self.fault, heading: self.heading(), report }
+        Column { fault: self.fault, heading: self.heading(), is_untried: self.is_untried(&report), report }
     }
 
     pub fn all() -> impl Iterator<Item = Self> {
@@ -55,10 +95,46 @@ impl Trial {
 
     /// The document's text, allowing this trial's faults in place of its own.
     pub fn text(self, document: &Document) -> String {
-        document.text_allowing(&match self.fault {
-            None => String::new(),
-            Some(FaultKind::Crash) => "may crash all at most 1\nmay lose all from crashed".into(),
-            Some(kind) => format!("may {} all at most 1", kind.name()),
-        })
+        document.text_allowing(self.fault.map_or("", |kind| kind.description().trial))
+    }
+
+    fn is_untried(self, report: &SearchReport) -> bool {
+        self.fault.is_some_and(|kind| report.idle_faults.contains(&kind))
+    }
+
+    /// With no row it is about failing steps.
+    #[doc(hidden)]
+    pub fn mark(self, report: &SearchReport, row: Option<usize>) -> Mark {
+        let ruling = row.and_then(|row| report.rulings.get(row));
+        match ruling.map_or(step_verdict(report), |ruling| ruling.verdict) {
+            Verdict::Fails => Mark::Fails,
+            Verdict::Inconclusive => Mark::Open,
+            Verdict::Holds if self.is_untried(report) => Mark::Untried,
+            Verdict::Holds if ruling.is_some_and(|ruling| ruling.is_doubted) => Mark::Doubted,
+            Verdict::Holds => Mark::Holds,
+        }
+    }
+
+    /// Why its fault says nothing, if it never happened.
+    #[doc(hidden)]
+    pub fn why_untried(self, report: &SearchReport) -> Option<String> {
+        let noun = self.fault.filter(|_| self.is_untried(report))?.nouns()[0];
+        let has_cut = report.bounds.iter().any(|bound| bound.moves > 0);
+        let scope = if has_cut { " within the bounds" } else { "" };
+        Some(format!("no {noun} could happen{scope}, so nothing is known of what one would do"))
+    }
+
+    /// All that is to be said against its column.
+    #[doc(hidden)]
+    pub fn warnings(self, report: &SearchReport) -> Vec<String> {
+        let cut = report.ending.is_cut_short().then(|| format!("the search {}", report.ending_in_words));
+        self.why_untried(report).into_iter().chain(report.doubts().cloned()).chain(cut).collect()
+    }
+
+    /// Whether a verdict in its column may mean less than it says.
+    #[doc(hidden)]
+    pub fn is_doubted(self, report: &SearchReport) -> bool {
+        let mut warnings = report.warning_details.iter().filter(|warning| !is_made_up(warning));
+        self.is_untried(report) || warnings.any(|warning| warning.kind.casts_doubt())
     }
 }

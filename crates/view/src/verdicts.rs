@@ -63,6 +63,7 @@ pub fn judgements(world: &mut World, is_settled: bool) -> Vec<Judgement> {
             claim => {
                 let truth = world.judge(index);
                 let standing = match (claim.is_decided_by(&truth), claim) {
+                    _ if truth.as_ref().is_err_and(|fault| fault.is_limit) => Standing::Open,
                     (false, Claim::Sometimes) => Standing::Open,
                     (true, Claim::Sometimes) | (false, _) => Standing::Holds,
                     (true, _) => Standing::Broken,
@@ -96,6 +97,7 @@ pub fn obligations(world: &World) -> Vec<Obligation> {
     let obligations = all.map(|((asked, debts), error)| {
         let owed = debts.iter().enumerate().find_map(|(case, debt)| Some((case, debt.since?)));
         let remark = match owed {
+            _ if error.as_ref().is_some_and(|fault| fault.is_limit) => "not judged".into(),
             Some((case, 0)) => format!("owed{} since the start", asked.for_case(case)),
             Some((case, step)) => format!("owed{} since step {step}", asked.for_case(case)),
             None if asked.is_lasting => "true in this state, and has to stay so".into(),

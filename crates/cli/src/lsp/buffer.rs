@@ -4,12 +4,14 @@ use line_index::{LineIndex, TextSize, WideEncoding::Utf16, WideLineCol};
 use lockstep_engine::Span;
 use lockstep_lang::{Diagnostic, Document, compile};
 use lsp_types::{
-    CompletionItem, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Documentation, Hover,
-    HoverContents, Location, MarkupContent, MarkupKind, Position, Range, TextEdit, Uri,
+    CompletionItem, DiagnosticSeverity, DiagnosticTag, Documentation, Hover, HoverContents, MarkupContent, MarkupKind,
+    Position, Range, TextEdit,
 };
+use serde_json::{Value as Json, json};
 
 pub struct Buffer {
-    pub uri: Uri,
+    /// As the editor has spelt it.
+    pub uri: String,
     /// A byte-order mark is a space here, which keeps every column.
     text: String,
     has_mark: bool,
@@ -20,7 +22,7 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    pub fn new(uri: Uri, text: String, earlier: Option<Self>) -> Self {
+    pub fn new(uri: String, text: String, earlier: Option<Self>) -> Self {
         let has_mark = text.starts_with('\u{feff}');
         let text = if has_mark { text.replacen('\u{feff}', " ", 1) } else { text };
         let (found, document) = match compile(&text, &[]) {
@@ -52,11 +54,11 @@ impl Buffer {
         Range { start, end }
     }
 
-    fn location(&self, span: Span) -> Location {
-        Location::new(self.uri.clone(), self.range(span))
+    fn location(&self, span: Span) -> Json {
+        json!({"uri": self.uri, "range": self.range(span)})
     }
 
-    pub fn diagnostics(&self) -> Vec<lsp_types::Diagnostic> {
+    pub fn diagnostics(&self) -> Vec<Json> {
         let mark = |span, severity, message| lsp_types::Diagnostic {
             severity: Some(severity),
             source: Some("lockstep".into()),
@@ -65,20 +67,17 @@ impl Buffer {
         let found = self.found.iter().map(|found| {
             let severity = if found.is_error { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING };
             let message = found.help.iter().fold(found.message.clone(), |message, help| format!("{message}\n{help}"));
-            let related = found.related.iter().map(|(span, label)| DiagnosticRelatedInformation {
-                location: self.location(*span),
-                message: label.clone(),
-            });
-            lsp_types::Diagnostic {
-                related_information: Some(related.collect()),
-                ..mark(found.span, severity, message)
-            }
+            let related =
+                found.related.iter().map(|(span, label)| json!({"location": self.location(*span), "message": label}));
+            let mut diagnostic = json!(mark(found.span, severity, message));
+            diagnostic["relatedInformation"] = related.collect();
+            diagnostic
         });
         let unread = self.current().into_iter().flat_map(Document::unread).map(|span| lsp_types::Diagnostic {
             tags: Some(vec![DiagnosticTag::UNNECESSARY]),
             ..mark(span, DiagnosticSeverity::HINT, "nothing reads this".into())
         });
-        found.chain(unread).collect()
+        found.chain(unread.map(|hint| json!(hint))).collect()
     }
 
     pub fn hover(&self, offset: usize) -> Option<Hover> {
@@ -102,7 +101,7 @@ impl Buffer {
         found.map(item).collect()
     }
 
-    pub fn definition(&self, offset: usize) -> Option<Location> {
+    pub fn definition(&self, offset: usize) -> Option<Json> {
         Some(self.location(self.current()?.definition(offset)?))
     }
 

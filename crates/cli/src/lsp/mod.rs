@@ -1,34 +1,72 @@
 //! `lsp`: the page's help with a text, for any editor.
 
 mod buffer;
+mod wire;
 
 use crate::output::{Done, Exit};
 use buffer::Buffer;
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{self as told, Notification as _};
 use lsp_types::request::{self as asked, Request as _};
-use lsp_types::{
-    CompletionOptions, OneOf, PublishDiagnosticsParams, ServerCapabilities, TextDocumentPositionParams,
-    TextDocumentSyncKind, Uri,
-};
+use lsp_types::{CompletionOptions, OneOf, Position, ServerCapabilities, TextDocumentSyncKind};
+use serde::Deserialize;
 use serde_json::{Value as Json, from_value, json};
 use std::collections::HashMap;
 use std::error::Error;
+use std::io::{self, BufRead, Write};
 
 type Attempt<T> = Result<T, Box<dyn Error>>;
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Stage {
+    #[default]
+    New,
+    Serving,
+    ShutDown,
+}
+
 #[derive(Default)]
 struct Server {
+    stage: Stage,
     /// By address.
     buffers: HashMap<String, Buffer>,
 }
 
+/// The parameters that name a file. Those of `lsp-types` refuse addresses that editors really send.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct About {
+    text_document: File,
+    #[serde(default)]
+    content_changes: Vec<Change>,
+    position: Option<Position>,
+    new_name: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct File {
+    uri: String,
+    version: Option<i32>,
+    text: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Change {
+    text: String,
+}
+
 pub fn serve() -> Done {
-    let (connection, threads) = Connection::stdio();
-    let exit =
-        Server::default().listen(connection).map_err(|error| format!("the editor's connection failed: {error}"))?;
-    threads.join()?;
-    Ok(exit)
+    let served = Server::default().listen(&mut io::stdin().lock(), &mut io::stdout().lock());
+    Ok(served.map_err(|error| format!("the editor's connection failed: {error}"))?)
+}
+
+/// The answer to a message that is not one, and so has no id.
+fn refuse_unreadable(output: &mut impl Write, why: &serde_json::Error) -> io::Result<()> {
+    let code = if why.is_data() { ErrorCode::InvalidRequest } else { ErrorCode::ParseError };
+    let error = json!({"code": code as i32, "message": why.to_string()});
+    let body = json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string();
+    write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
+    output.flush()
 }
 
 fn capabilities() -> ServerCapabilities {
@@ -47,78 +85,96 @@ fn capabilities() -> ServerCapabilities {
 
 impl Server {
     /// The protocol wants the exit code 1 if the editor leaves without asking for a shutdown.
-    fn listen(&mut self, connection: Connection) -> Attempt<Exit> {
-        connection.initialize(json!(capabilities()))?;
-        for message in &connection.receiver {
-            match message {
-                Message::Request(request) if connection.handle_shutdown(&request)? => return Ok(Exit::Held),
-                Message::Request(request) => connection.sender.send(self.respond(request).into())?,
-                Message::Notification(notification) => match self.hear(notification) {
+    fn listen(&mut self, input: &mut impl BufRead, output: &mut impl Write) -> io::Result<Exit> {
+        while let Some(body) = wire::read(input)? {
+            match serde_json::from_str(&body) {
+                Ok(Message::Request(request)) => Message::from(self.respond(request)).write(output)?,
+                Ok(Message::Notification(notification)) if notification.method == told::Exit::METHOD => break,
+                Ok(Message::Notification(notification)) => match self.hear(notification) {
                     Ok(None) => {}
-                    Ok(Some(news)) => connection
-                        .sender
-                        .send(Notification::new(told::PublishDiagnostics::METHOD.into(), news).into())?,
+                    Ok(Some(news)) => {
+                        Message::from(Notification::new(told::PublishDiagnostics::METHOD.into(), news)).write(output)?
+                    }
                     Err(error) => crate::output::warning_line(format_args!("a notification cannot be read: {error}")),
                 },
-                Message::Response(_) => {}
+                Ok(Message::Response(_)) => {}
+                Err(why) => refuse_unreadable(output, &why)?,
             }
         }
-        Ok(Exit::Failed)
+        Ok(if self.stage == Stage::ShutDown { Exit::Held } else { Exit::Failed })
     }
 
-    fn hear(&mut self, Notification { method, params }: Notification) -> Attempt<Option<PublishDiagnosticsParams>> {
+    /// Gives the diagnostics to publish, if there are new ones.
+    fn hear(&mut self, Notification { method, params }: Notification) -> Attempt<Option<Json>> {
+        if self.stage != Stage::Serving {
+            return Ok(None);
+        }
         Ok(match &*method {
             told::DidOpenTextDocument::METHOD => {
-                let opened = from_value::<lsp_types::DidOpenTextDocumentParams>(params)?.text_document;
-                Some(self.update(opened.uri, opened.version, opened.text))
+                let File { uri, version, text } = from_value::<About>(params)?.text_document;
+                Some(self.update(uri, version, text.ok_or("it has no text")?))
             }
             told::DidChangeTextDocument::METHOD => {
-                let lsp_types::DidChangeTextDocumentParams { text_document, mut content_changes } = from_value(params)?;
+                let About { text_document, mut content_changes, .. } = from_value(params)?;
                 content_changes.pop().map(|whole| self.update(text_document.uri, text_document.version, whole.text))
             }
             told::DidCloseTextDocument::METHOD => {
-                let uri = from_value::<lsp_types::DidCloseTextDocumentParams>(params)?.text_document.uri;
-                self.buffers.remove(uri.as_str());
-                Some(PublishDiagnosticsParams::new(uri, Vec::new(), None))
+                let uri = from_value::<About>(params)?.text_document.uri;
+                self.buffers.remove(&uri);
+                Some(json!({"uri": uri, "diagnostics": []}))
             }
             _ => None,
         })
     }
 
-    fn update(&mut self, uri: Uri, version: i32, text: String) -> PublishDiagnosticsParams {
-        let buffer = Buffer::new(uri.clone(), text, self.buffers.remove(uri.as_str()));
-        let diagnostics = buffer.diagnostics();
-        self.buffers.insert(uri.as_str().into(), buffer);
-        PublishDiagnosticsParams::new(uri, diagnostics, Some(version))
+    fn update(&mut self, uri: String, version: Option<i32>, text: String) -> Json {
+        let buffer = Buffer::new(uri.clone(), text, self.buffers.remove(&uri));
+        let news = json!({"uri": uri, "diagnostics": buffer.diagnostics(), "version": version});
+        self.buffers.insert(uri, buffer);
+        news
     }
 
-    fn respond(&self, Request { id, method, params }: Request) -> Response {
-        let answer = match &*method {
-            asked::HoverRequest::METHOD => self.at(&params).map(|(buffer, at)| json!(buffer.hover(at))),
-            asked::Completion::METHOD => self.at(&params).map(|(buffer, at)| json!(buffer.completions(at))),
-            asked::GotoDefinition::METHOD => self.at(&params).map(|(buffer, at)| json!(buffer.definition(at))),
-            asked::Rename::METHOD => self.at(&params).and_then(|(buffer, at)| {
-                let name = from_value::<lsp_types::RenameParams>(params)?.new_name;
-                Ok(json!({ "changes": { buffer.uri.as_str(): [buffer.rename(at, &name)?] } }))
+    fn respond(&mut self, Request { id, method, params }: Request) -> Response {
+        let refuse = |code: ErrorCode, why: &str| Response::new_err(id.clone(), code as i32, why.into());
+        let answer = match (self.stage, &*method) {
+            (Stage::New, asked::Initialize::METHOD) => {
+                self.stage = Stage::Serving;
+                Ok(json!({"capabilities": capabilities()}))
+            }
+            (Stage::New, _) => return refuse(ErrorCode::ServerNotInitialized, "`initialize` has to come first"),
+            (Stage::ShutDown, _) => return refuse(ErrorCode::InvalidRequest, "the server has been shut down"),
+            (Stage::Serving, asked::Shutdown::METHOD) => {
+                self.stage = Stage::ShutDown;
+                Ok(Json::Null)
+            }
+            (Stage::Serving, asked::HoverRequest::METHOD) => {
+                self.at(params, |buffer, at, _| Ok(json!(buffer.hover(at))))
+            }
+            (Stage::Serving, asked::Completion::METHOD) => {
+                self.at(params, |buffer, at, _| Ok(json!(buffer.completions(at))))
+            }
+            (Stage::Serving, asked::GotoDefinition::METHOD) => {
+                self.at(params, |buffer, at, _| Ok(json!(buffer.definition(at))))
+            }
+            (Stage::Serving, asked::Rename::METHOD) => self.at(params, |buffer, at, about| {
+                let name = about.new_name.ok_or("the request has no new name")?;
+                Ok(json!({ "changes": { &buffer.uri: [buffer.rename(at, &name)?] } }))
             }),
-            _ => {
-                return Response::new_err(
-                    id,
-                    ErrorCode::MethodNotFound as i32,
-                    format!("there is no request `{method}`"),
-                );
+            (Stage::Serving, _) => {
+                return refuse(ErrorCode::MethodNotFound, &format!("there is no request `{method}`"));
             }
         };
         match answer {
             Ok(answer) => Response::new_ok(id, answer),
-            Err(why) => Response::new_err(id, ErrorCode::RequestFailed as i32, why.to_string()),
+            Err(why) => refuse(ErrorCode::RequestFailed, &why.to_string()),
         }
     }
 
-    /// The buffer and the byte offset that a request is about.
-    fn at(&self, params: &Json) -> Attempt<(&Buffer, usize)> {
-        let TextDocumentPositionParams { text_document, position } = from_value(params.clone())?;
-        let buffer = self.buffers.get(text_document.uri.as_str()).ok_or("this file is not open")?;
-        Ok((buffer, buffer.offset(position)))
+    /// Answers with the buffer and the byte offset that a request is about.
+    fn at(&self, params: Json, answer: impl FnOnce(&Buffer, usize, About) -> Attempt<Json>) -> Attempt<Json> {
+        let about: About = from_value(params)?;
+        let buffer = self.buffers.get(&about.text_document.uri).ok_or("this file is not open")?;
+        let offset = buffer.offset(about.position.ok_or("the request has no position")?);
+        answer(buffer, offset, about)
     }
 }

@@ -18,6 +18,7 @@ fn covers(got: &Value, wanted: &Value) -> bool {
 fn every_case_has_its_expected_answer() {
     check_cases("tests/cases", 50);
     check_cases("tests/cases/faults", 34);
+    check_cases("tests/cases/hidden", 17);
 }
 
 fn check_cases(folder: &str, at_least: usize) {

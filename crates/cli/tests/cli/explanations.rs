@@ -49,3 +49,12 @@ fn an_expression_can_be_watched_and_sought() {
     let wrong = lockstep(&["check", "-", "--find", "m == 3"], COUNTER);
     assert!(wrong.exit == 2 && wrong.err.contains("--find m == 3") && wrong.err.contains("no name `m`"), "{wrong:?}");
 }
+
+#[test]
+fn a_story_names_the_cell_of_a_library_graph_by_its_call() {
+    let text = "process monitor\ncluster node = 1\n\
+        let suspects = heartbeat_and_suspect(source_interval(node, 1), node, monitor, source_interval(monitor, 2))\n\
+        output rounds = suspects\nalways \"a\" = rounds != [set()]";
+    let ran = lockstep(&["check", "-", "--moves", "single"], text);
+    assert!(ran.out.contains("heartbeat_and_suspect: ") && !ran.out.contains("suspects: "), "{ran:?}");
+}

@@ -2,13 +2,16 @@ mod cases;
 #[cfg(unix)]
 mod deploy;
 mod docs;
+mod doubts;
 mod explanations;
 mod faults;
+mod language_server;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manners;
 #[cfg(unix)]
 mod stopping;
+mod terminal;
 mod verdicts;
 
 use std::path::PathBuf;

@@ -7,6 +7,9 @@ use std::process::{Child, Command, Stdio};
 const COSTLY: &str =
     "process p\nlet spin = constant(p, 0).tick_scan(0, |n, _| (n + 1, (0..300000).map(|x| x).len()))\n";
 
+/// Its warning tells that the program is up.
+const WARNED: &str = "output warned = source_iter(p, [1]).map(|x| x == One)\n";
+
 fn start(words: &str, text: &str) -> Child {
     let mut command = Command::new(PROGRAM);
     command.args(words.split(' ')).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -54,4 +57,46 @@ fn a_deployment_ends_on_time_while_nothing_reads_its_outputs() {
     child.wait().unwrap();
     let member = log.lines().next().unwrap().split_once(" is process ").unwrap().1;
     assert!(log.contains("at the time limit") && !signal("0", member), "{log}");
+}
+
+#[test]
+fn the_time_limit_is_read_within_a_wide_choice_and_between_costly_tests() {
+    let choice = "process p\noutput o = source_iter(p, [0..900000]).choose().map(|x| (0..100000).sum() + x)\nalways \"a\" = o != [0]";
+    let tests = "process p\ninput xs at p = 0..100\noutput n = xs.count()\n\
+        eventually always \"e\" for i in 0..200 = (0..300000).map(|x| x + i).len() > n";
+    for text in [choice, tests] {
+        let ran = lockstep(&["check", "-", "--max-seconds", "0.2", "--json"], text);
+        assert_eq!((ran.exit, &ran.json()["ending"]), (3, &"time-limit".into()), "{text}");
+    }
+}
+
+#[test]
+fn a_signal_leaves_the_whole_table_of_faults() {
+    // Without a restart there are two states, and with one there is no end of them.
+    let text = &format!("process p\nlet starts = source_iter(p, [1]).count().durable()\n{WARNED}\
+        output n = starts.snapshot().tick_scan(0, |n, starts| (n + starts - 1, [])).flatten()\nalways \"a\" = n == []");
+    let mut child = start("check - --try-faults --json", text);
+    let mut log = BufReader::new(child.stderr.take().unwrap());
+    log.read_line(&mut String::new()).unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    assert!(signal("TERM", &child.id().to_string()));
+    let output = child.wait_with_output().unwrap();
+    let table: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!((output.status.code(), &table["faults"][5]["ending"]), (Some(3), &"interrupted".into()));
+}
+
+#[test]
+fn a_signal_ends_a_film_with_costly_tiles() {
+    let text = format!(
+        "process p\n{WARNED}output n = source_iter(p, [1]).count()\n\
+         show \"s\" = (0..3000).map(|a| (0..3000).len() + (0..1000).sum() + n).len()\nrun \"r\" {{ {} }}",
+        "p tick;".repeat(200)
+    );
+    let mut child = start("export - --format animated-svg", &text);
+    let mut log = BufReader::new(child.stderr.take().unwrap());
+    log.read_line(&mut String::new()).unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    assert!(signal("TERM", &child.id().to_string()));
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(3), 0));
 }

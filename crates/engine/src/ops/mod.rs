@@ -47,6 +47,22 @@ pub enum Op {
     Pairing(Pairing),
 }
 
+impl Op {
+    /// The user's code that it runs in a step.
+    #[doc(hidden)]
+    pub fn closure(&self) -> Option<&Closure> {
+        match self {
+            Self::Each(
+                Each::Map(f) | Each::MapWithKey(f) | Each::Filter(f) | Each::FilterMap(f) | Each::FlatMap(f),
+            )
+            | Self::Each(Each::Scan(_, f) | Each::FoldEarlyStop(_, f))
+            | Self::Aggregate(Aggregate::Fold(_, f) | Aggregate::Reduce(f))
+            | Self::Pairing(Pairing::Watermark(f) | Pairing::Scan(_, f)) => Some(f),
+            _ => None,
+        }
+    }
+}
+
 /// What reaches a member from outside the graph in one step.
 #[derive(Clone, Copy, Default)]
 pub struct Outside<'a> {

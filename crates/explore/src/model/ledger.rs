@@ -1,9 +1,9 @@
 //! The part of a state that belongs to no member: the faults spent, and what each `linearizable` still allows.
 
 use super::ids::{EntryId, Interner, LedgerId};
-use super::{Action, Id};
+use super::{Action, AllowedFault, Id};
 use crate::Map;
-use lockstep_engine::{Allowance, FaultKind, Graph, Linearization, Value, World};
+use lockstep_engine::{Allowance, FaultAction, Graph, Linearization, Possibilities, Value, World};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Ledger {
@@ -11,7 +11,7 @@ struct Ledger {
     spent: Vec<usize>,
     /// Sorted.
     crashed: Vec<usize>,
-    linearizations: Vec<Linearization>,
+    linearizations: Vec<Possibilities>,
 }
 
 /// What a step does to the ledger.
@@ -71,16 +71,17 @@ impl Ledgers {
 
     pub fn capture(&mut self, world: &World) -> LedgerId {
         let spent = |(allowed, spent): (&Allowance, &usize)| allowed.limit.map_or(0, |limit| limit.min(*spent));
+        let followed = world.linearizations.iter().filter(|_| self.follows_calls);
         self.add(Ledger {
             spent: self.allowances.iter().zip(&world.faults_spent).map(spent).collect(),
             crashed: (0..world.processes.len()).filter(|member| world.is_crashed(*member)).collect(),
-            linearizations: if self.follows_calls { world.linearizations.clone() } else { Vec::new() },
+            linearizations: followed.map(Linearization::possibilities).collect(),
         })
     }
 
     fn add(&mut self, ledger: Ledger) -> LedgerId {
         let size =
-            160 + 8 * ledger.spent.len() + 32 * ledger.linearizations.iter().map(Linearization::size).sum::<usize>();
+            160 + 8 * ledger.spent.len() + 32 * ledger.linearizations.iter().map(Possibilities::size).sum::<usize>();
         let (id, is_new) = self.ledgers.intern(ledger);
         self.estimated_bytes += usize::from(is_new) * size;
         id
@@ -95,19 +96,24 @@ impl Ledgers {
 
     /// `events` are those that the action's step has put out.
     pub fn entry(&mut self, graph: &Graph, action: &Action, events: &[(usize, Value)]) -> EntryId {
-        let entry = match action.fault() {
-            Some((allowance, fault)) => {
-                let channel = fault.message.filter(|_| self.allowances[allowance].is_from_crashed);
-                Entry::Fault {
-                    allowance,
-                    needs_crash_of: channel.map(|(channel, _)| graph.sender_on(fault.member, channel)),
-                    crashes: (fault.kind == FaultKind::Crash).then_some(fault.member),
-                }
-            }
-            None if events.is_empty() || !self.follows_calls => return EntryId::NOTHING,
-            None => Entry::Events(graph.members[action.member].index, events.into()),
+        let entry = match action {
+            Action::Fault(allowed) => self.entry_of_fault(graph, *allowed),
+            Action::Step(_) if events.is_empty() || !self.follows_calls => return EntryId::NOTHING,
+            Action::Step(step) => Entry::Events(graph.members[step.member].index, events.into()),
         };
         self.entries.intern(entry).0
+    }
+
+    fn entry_of_fault(&self, graph: &Graph, AllowedFault { allowance, fault }: AllowedFault) -> Entry {
+        let cut_short = fault.message().filter(|_| self.allowances[allowance].is_from_crashed);
+        let needs_crash_of = cut_short.map(|message| graph.sender_on(message.member, message.channel));
+        let crashes = match fault {
+            FaultAction::Crash { member } => Some(member),
+            FaultAction::Lose(_) | FaultAction::Repeat(_) | FaultAction::Reorder(_) | FaultAction::Restart { .. } => {
+                None
+            }
+        };
+        Entry::Fault { allowance, needs_crash_of, crashes }
     }
 
     /// The allowance that an entry counts against, if it is of a fault.
@@ -144,7 +150,7 @@ impl Ledgers {
             }
             Entry::Events(client, events) => {
                 for (index, event) in events {
-                    ledger.linearizations[*index].observe(&graph.extras.linearizables[*index], *client, event);
+                    ledger.linearizations[*index].observe(&graph.extras.linearizables[*index].apply, *client, event);
                 }
             }
         }
@@ -152,6 +158,6 @@ impl Ledgers {
     }
 
     pub fn verdicts(&self, ledger: usize) -> impl Iterator<Item = Value> {
-        self.ledgers[LedgerId::new(ledger)].linearizations.iter().map(Linearization::verdict)
+        self.ledgers[LedgerId::new(ledger)].linearizations.iter().map(Possibilities::verdict)
     }
 }

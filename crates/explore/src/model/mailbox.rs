@@ -1,8 +1,8 @@
 //! A member's waiting messages.
 
 use super::ids::ValueId;
-use super::{Action, ChannelId, Id, Source};
-use lockstep_engine::FaultKind;
+use super::{Action, ChannelId, EventSource, Id, MemberStep};
+use lockstep_engine::{FaultAction, QueuedMessage};
 use smallvec::SmallVec;
 use std::collections::VecDeque;
 
@@ -65,38 +65,50 @@ impl Mailbox {
         self.0.insert(self.end_of(letter.channel), letter);
     }
 
-    /// What an enabled action would take.
-    pub fn peek(&self, action: &Action) -> Taken {
+    /// What an enabled step would take.
+    pub fn peek(&self, step: &MemberStep) -> Taken {
         let mut taken = Taken::new();
-        for (source, count) in action.uses() {
-            if let Source::Queue(channel) = source {
+        for (source, count) in step.uses() {
+            if let EventSource::Queue(channel) = source {
                 taken.extend(self.0.range(self.start_of(channel)..).take(count).map(|letter| letter.message));
             }
         }
         taken
     }
 
-    /// Removes what an enabled action takes, or does to its queue what a fault does.
-    pub fn deliver(&mut self, action: &Action) -> Taken {
-        let mut taken = Taken::new();
-        if let Some((kind, (channel, position))) =
-            action.fault().and_then(|(_, fault)| Some((fault.kind, fault.message?)))
-        {
-            let start = self.start_of(ChannelId::new(channel));
-            let struck = self.0[start + position];
-            match kind {
-                FaultKind::Repeat => self.0.insert(start + position, struck),
-                FaultKind::Reorder => self.0.make_contiguous()[start..=start + position].rotate_right(1),
-                _ => drop(self.0.remove(start + position)),
+    /// Removes what an enabled step takes, or does to the queues what a fault does.
+    pub fn apply(&mut self, action: &Action) {
+        match action {
+            Action::Step(step) => {
+                for (source, count) in step.uses() {
+                    if let EventSource::Queue(channel) = source {
+                        let start = self.start_of(channel);
+                        self.0.drain(start..start + count);
+                    }
+                }
             }
+            Action::Fault(allowed) => self.suffer(allowed.fault),
         }
-        for (source, count) in action.uses() {
-            if let Source::Queue(channel) = source {
-                let start = self.start_of(channel);
-                taken.extend(self.0.drain(start..start + count).map(|letter| letter.message));
+    }
+
+    fn suffer(&mut self, fault: FaultAction) {
+        match fault {
+            FaultAction::Lose(message) => drop(self.0.remove(self.index_of(message))),
+            FaultAction::Repeat(message) => {
+                let at = self.index_of(message);
+                self.0.insert(at, self.0[at]);
             }
+            FaultAction::Reorder(message) => {
+                let at = self.index_of(message);
+                self.0.make_contiguous()[at - message.position..=at].rotate_right(1);
+            }
+            FaultAction::Crash { .. } => self.0.clear(),
+            FaultAction::Restart { .. } => {}
         }
-        taken
+    }
+
+    fn index_of(&self, message: QueuedMessage) -> usize {
+        self.start_of(ChannelId::new(message.channel)) + message.position
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(Letter) -> bool) {

@@ -1,4 +1,5 @@
-//! A state, the actions enabled in it, and the state after one. It knows no question, reduction or strategy.
+//! A state, the actions enabled in it, and the state after one. It knows no question or strategy, and a
+//! reduction only as a [`Filter`].
 //!
 //! What a member can act on is listed once, in [`offers`]. Messages are delivered once, in [`Mailbox`]. A member's
 //! step is computed once, in [`Locals`]. [`State`] puts these together plainly, for one run at a time, and [`Space`]
@@ -8,26 +9,37 @@ mod action;
 mod choices;
 mod claims;
 mod columns;
-mod deeds;
+mod effects;
+mod granularity;
 mod ids;
 mod ledger;
 mod locals;
+mod log;
 mod mailbox;
+mod member_step;
+mod offers;
 mod passage;
-mod readings;
 mod rounds;
+mod rules;
 mod space;
+mod start;
 mod state;
 mod variety;
 mod views;
 
-pub use action::{Action, Granularity, Moves, Offer, Source, offers_in_world};
+pub use action::{Action, AllowedFault};
 pub use claims::BrokenClaim;
 pub use columns::{Columns, MAX_COLUMNS};
-pub use deeds::{Coverage, Log};
-pub use ids::{ChannelId, FragmentId, Id, LocalId, ViewId};
-pub use locals::{Effect, Locals, Usage};
+pub use effects::{Effect, StepKey};
+pub use granularity::{Granularity, Moves};
+pub use ids::{ChannelId, FragmentId, Id, LocalId, ValueId, ViewId};
+pub use locals::{Locals, Usage};
+pub use log::{Coverage, Log};
 pub use mailbox::{Letter, Mailbox, Taken};
+pub use member_step::MemberStep;
+pub use offers::{EventSource, Offer, offers_in_world};
 pub use passage::Passage;
-pub use space::{Check, Edge, Facts, Sieve, Space, StrikeOut, Style};
+pub use rules::{Filter, Rules};
+pub use space::{Check, Edge, Fragment, FragmentInfo, MAX_ACTIONS, Space};
+pub use start::Start;
 pub use state::{State, Transition};

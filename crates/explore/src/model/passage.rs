@@ -37,7 +37,7 @@ impl Space {
 
     /// By member, and last the ledger's.
     pub fn views(&self, row: &[u32]) -> SmallVec<[ViewId; 16]> {
-        let members = row[..self.granularities.len()].iter().map(|id| self.facts(FragmentId(*id)).view);
+        let members = row[..self.granularities.len()].iter().map(|id| self.info(FragmentId(*id)).view);
         members.chain([self.ledger_view_in(row)]).collect()
     }
 

@@ -1,6 +1,6 @@
 //! Tells from the members' own steps, and so at little cost, that no run can go round.
 
-use super::{Id, Locals};
+use super::{Action, Id, Locals};
 use crate::Table;
 
 /// Past this many rounds of striking out, it is cheaper to look at the states.
@@ -10,22 +10,27 @@ impl Locals {
     /// A step on a loop uses nothing up, takes only what a step on it sends, and leaves a local state only to return.
     /// If striking out the others leaves none, there is no loop.
     pub fn may_go_round(&self) -> bool {
-        let done = self.steps.iter().filter_map(|(key, effect)| Some((key, effect.as_ref().ok()?)));
-        let mut steps: Vec<_> = done.collect();
-        steps.retain(|((local, action, _), effect)| {
-            let is_idle = effect.is_none_from(*local) && !action.takes_messages();
-            !is_idle && action.fault().is_none() && !action.is_irreversible(&self.graph)
-        });
-        for _ in 0..MAX_ROUNDS {
-            let (mut is_left, mut is_entered) = (vec![false; self.locals.len()], vec![false; self.locals.len()]);
-            for ((from, ..), effect) in steps.iter().filter(|((from, ..), effect)| *from != effect.local) {
-                (is_left[from.index()], is_entered[effect.local.index()]) = (true, true);
+        let mut steps = Vec::new();
+        for ((from, action, taken), effect) in &self.steps {
+            // A fair run has only finitely many faults.
+            let (Action::Step(step), Ok(effect)) = (action, effect) else { continue };
+            let is_idle = effect.is_none_from(*from) && !step.takes_messages();
+            if !is_idle && !step.is_irreversible(&self.graph) {
+                steps.push((*from, step, taken, effect));
             }
-            let (sent, before): (Table<_>, _) =
-                (steps.iter().flat_map(|(_, effect)| &effect.sends).copied().collect(), steps.len());
-            steps.retain(|((from, action, taken), effect)| {
+        }
+        for _ in 0..MAX_ROUNDS {
+            let mut is_left = vec![false; self.locals.len()];
+            let mut is_entered = vec![false; self.locals.len()];
+            for (from, .., effect) in steps.iter().filter(|(from, .., effect)| *from != effect.local) {
+                is_left[from.index()] = true;
+                is_entered[effect.local.index()] = true;
+            }
+            let sent: Table<_> = steps.iter().flat_map(|(.., effect)| &effect.sends).copied().collect();
+            let before = steps.len();
+            steps.retain(|(from, step, taken, effect)| {
                 (*from == effect.local || (is_entered[from.index()] && is_left[effect.local.index()]))
-                    && action.letters(taken).all(|letter| sent.contains(&(action.member, letter)))
+                    && step.letters(taken).all(|letter| sent.contains(&(step.member, letter)))
             });
             if steps.len() == before {
                 break;

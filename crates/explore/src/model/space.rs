@@ -3,26 +3,21 @@
 //! Once a row has been prepared, its successors are found by look-ups alone, which threads can share.
 
 use super::ids::{ActionId, EntryId, Interner, ParcelId};
-use super::locals::{ENTRY_BYTES, Effect};
+use super::locals::ENTRY_BYTES;
 use super::{
-    Action, Columns, FragmentId, Granularity, Id, Letter, LocalId, Locals, Mailbox, Passage, State, Taken, Usage,
-    ViewId,
+    Action, Columns, Effect, Filter, FragmentId, Granularity, Id, Letter, LocalId, Locals, Mailbox, MemberStep,
+    Passage, Rules, State, Taken, Usage, ViewId,
 };
 use crate::{Map, Table, Termination};
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-const MAX_ACTIONS: usize = 1_000_000;
+/// Of one fragment.
+pub const MAX_ACTIONS: usize = 1_000_000;
 
 /// Asked between steps whether to go on.
 pub type Check<'a> = dyn FnMut(Usage) -> Result<(), Termination> + 'a;
-
-/// Leaves messages out of states.
-pub trait Sieve: Send + Sync + RefUnwindSafe {
-    fn sift(&self, locals: &mut Locals, local: LocalId, mailbox: &mut Mailbox);
-}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Fragment {
@@ -56,7 +51,7 @@ impl Edge {
     }
 
     /// It is the same for edges that do the same to other columns and the ledger.
-    pub fn publicity(&self) -> (u32, u32, u32) {
+    pub fn visible_effect(&self) -> (u32, u32, u32) {
         (self.deliveries.start, self.deliveries.end, self.entry.0)
     }
 
@@ -68,7 +63,7 @@ impl Edge {
 
 /// What is known of a fragment once it has been studied.
 #[derive(Clone, Default)]
-pub struct Facts {
+pub struct FragmentInfo {
     pub is_known: bool,
     edges: Range<u32>,
     /// After its edges come the spare ones: steps that lead nowhere new, but meet other duties of a fair run.
@@ -81,25 +76,12 @@ pub struct Facts {
     pub may_stay: bool,
 }
 
-impl Facts {
+impl FragmentInfo {
     #[inline]
     pub fn has_failing_action(&self) -> bool {
         self.failing.is_some()
     }
 }
-
-/// Which moves a space has, and what it leaves out.
-#[derive(Clone, Default)]
-pub struct Style {
-    pub sieve: Option<Arc<dyn Sieve>>,
-    /// By member, if any: whether faults strike only the first message of a queue.
-    pub strikes_only_heads: Vec<bool>,
-    pub keeps_spare_edges: bool,
-    pub strike_out: Option<StrikeOut>,
-}
-
-/// Removes some of the actions of a local state with its mail.
-pub type StrikeOut = fn(&mut Locals, LocalId, &Mailbox, &mut Vec<Action>);
 
 /// Where a step leads: a fragment, deliveries to other columns, and an entry in the ledger.
 type Destination = (FragmentId, Range<u32>, EntryId);
@@ -117,12 +99,13 @@ pub struct Space {
     /// By member.
     pub granularities: Vec<Granularity>,
     pub columns: Columns,
-    style: Style,
+    filters: Vec<Arc<dyn Filter>>,
+    keeps_spare_edges: bool,
     has_rules: bool,
     /// The length of the longest queue so far, and its hop.
     pub longest_queue: (usize, usize),
     pub(super) fragments: Interner<FragmentId, Fragment>,
-    facts: Vec<Facts>,
+    info: Vec<FragmentInfo>,
     edges: Vec<Edge>,
     actions: Interner<ActionId, Action>,
     /// Columns, each with all that an edge does to it.
@@ -145,17 +128,17 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 }
 
 impl Space {
-    /// `spread` is the number of columns wanted, by location.
-    pub fn new(locals: Locals, granularities: Vec<Granularity>, style: Style, spread: &[usize]) -> Self {
+    pub fn new(locals: Locals, Rules { granularities, spread, filters, keeps_spare_edges }: Rules) -> Self {
         Self {
-            columns: Columns::new(&locals.graph, &granularities, spread),
+            columns: Columns::new(&locals.graph, &granularities, &spread),
             has_rules: locals.has_rules(),
             locals,
             granularities,
-            style,
+            filters,
+            keeps_spare_edges,
             longest_queue: (0, 0),
             fragments: Interner::default(),
-            facts: Vec::new(),
+            info: Vec::new(),
             edges: Vec::new(),
             actions: Interner::default(),
             deliveries: Vec::new(),
@@ -185,10 +168,6 @@ impl Space {
         &self.fragments[id]
     }
 
-    pub fn has_sieve(&self) -> bool {
-        self.style.sieve.is_some()
-    }
-
     pub fn fragment_count(&self) -> usize {
         self.fragments.len()
     }
@@ -212,7 +191,7 @@ impl Space {
     }
 
     pub fn usage(&self) -> Usage {
-        let lists = self.facts.capacity() * size_of::<Facts>()
+        let lists = self.info.capacity() * size_of::<FragmentInfo>()
             + self.edges.capacity() * size_of::<Edge>()
             + self.deliveries.capacity() * size_of::<(u32, ParcelId)>();
         let own = self.estimated_bytes + lists + self.arrivals.allocation_size() + self.consequences.allocation_size();
@@ -220,36 +199,36 @@ impl Space {
     }
 
     #[inline]
-    pub fn facts(&self, fragment: FragmentId) -> &Facts {
-        &self.facts[fragment.index()]
+    pub fn info(&self, fragment: FragmentId) -> &FragmentInfo {
+        &self.info[fragment.index()]
     }
 
     #[inline]
     pub fn edges(&self, fragment: FragmentId) -> &[Edge] {
-        self.edges_of(self.facts(fragment))
+        self.edges_of(self.info(fragment))
     }
 
     #[inline]
-    pub fn edges_of(&self, facts: &Facts) -> &[Edge] {
-        &self.edges[widen(&facts.edges)]
+    pub fn edges_of(&self, info: &FragmentInfo) -> &[Edge] {
+        &self.edges[widen(&info.edges)]
     }
 
-    /// Takes these for a fragment's facts, in place of what [`Self::prepare`] would find.
-    pub fn adopt(&mut self, fragment: FragmentId, facts: Facts) {
-        self.facts[fragment.index()] = facts;
+    /// Takes these for a fragment's info, in place of what [`Self::prepare`] would find.
+    pub fn adopt(&mut self, fragment: FragmentId, info: FragmentInfo) {
+        self.info[fragment.index()] = info;
     }
 
-    pub fn adopt_with_edges(&mut self, fragment: FragmentId, facts: Facts, edges: Vec<Edge>) {
+    pub fn adopt_with_edges(&mut self, fragment: FragmentId, info: FragmentInfo, edges: Vec<Edge>) {
         let first = self.edges.len() as u32;
         self.edges.extend(edges);
         let end = self.edges.len() as u32;
-        self.adopt(fragment, Facts { edges: first..end, end_of_spares: end, ..facts });
+        self.adopt(fragment, FragmentInfo { edges: first..end, end_of_spares: end, ..info });
     }
 
     /// Whether this action fails among these steps.
-    pub fn fails_among(&self, facts: &Facts, action: &Action) -> bool {
-        let restarts = self.edges_of(facts).iter().filter(|edge| edge.fails()).map(|edge| edge.action);
-        facts.failing.into_iter().chain(restarts).any(|failing| self.actions[failing] == *action)
+    pub fn fails_among(&self, info: &FragmentInfo, action: &Action) -> bool {
+        let restarts = self.edges_of(info).iter().filter(|edge| edge.fails()).map(|edge| edge.action);
+        info.failing.into_iter().chain(restarts).any(|failing| self.actions[failing] == *action)
     }
 
     /// Every edge of a prepared row, with its column.
@@ -261,7 +240,7 @@ impl Space {
     #[inline]
     pub fn all_edges_from<'s>(&'s self, row: &[u32], spares: bool) -> impl Iterator<Item = (usize, &'s Edge)> {
         self.fragments_in(row).iter().enumerate().flat_map(move |(column, id)| {
-            let Facts { edges, end_of_spares, .. } = self.facts(FragmentId(*id));
+            let FragmentInfo { edges, end_of_spares, .. } = self.info(FragmentId(*id));
             self.edges[widen(&(edges.start..if spares { *end_of_spares } else { edges.end }))]
                 .iter()
                 .map(move |edge| (column, edge))
@@ -275,7 +254,7 @@ impl Space {
     /// An action that fails in a prepared row, with its column.
     pub fn failing_action(&self, row: &[u32]) -> Option<(usize, &Action)> {
         let mut columns = self.fragments_in(row).iter().enumerate();
-        let of_step = columns.find_map(|(column, id)| Some((column, self.facts(FragmentId(*id)).failing?)));
+        let of_step = columns.find_map(|(column, id)| Some((column, self.info(FragmentId(*id)).failing?)));
         let fails = |(column, edge): &(usize, &Edge)| {
             edge.fails() && self.follow(&mut row.to_vec(), *column, edge) == Some(Passage::Fails)
         };
@@ -285,7 +264,7 @@ impl Space {
     }
 
     pub fn is_settled(&self, row: &[u32]) -> bool {
-        self.fragments_in(row).iter().all(|id| self.facts(FragmentId(*id)).is_at_rest)
+        self.fragments_in(row).iter().all(|id| self.info(FragmentId(*id)).is_at_rest)
     }
 
     /// Turns a copy of a row into its successor, if the passage is open. It fails if the row has not been prepared.
@@ -302,10 +281,10 @@ impl Space {
     /// Works out all that following a row's edges needs.
     pub fn prepare(&mut self, row: &[u32], check: &mut Check) -> Result<(), Termination> {
         for (own_column, fragment) in self.fragments_in(row).iter().copied().map(FragmentId).enumerate() {
-            if !self.facts(fragment).is_known {
-                self.facts[fragment.index()] = self.study(fragment, check)?;
+            if !self.info(fragment).is_known {
+                self.info[fragment.index()] = self.study(fragment, check)?;
             }
-            for edge in widen(&(self.facts(fragment).edges.start..self.facts(fragment).end_of_spares)) {
+            for edge in widen(&(self.info(fragment).edges.start..self.info(fragment).end_of_spares)) {
                 for delivery in widen(&self.edges[edge].deliveries) {
                     let (column, parcel) = self.deliveries[delivery];
                     let key = arrival_key(row[column as usize], parcel);
@@ -342,8 +321,8 @@ impl Space {
     }
 
     pub fn intern_fragment(&mut self, column: u32, local: LocalId, mut mailbox: Mailbox) -> FragmentId {
-        if let Some(sieve) = &self.style.sieve {
-            sieve.sift(&mut self.locals, local, &mut mailbox);
+        for filter in &self.filters {
+            filter.keep_messages(&mut self.locals, local, &mut mailbox);
         }
         let size = ENTRY_BYTES + mailbox.len() * size_of::<Letter>();
         let (id, is_new) = self.fragments.intern(Fragment { column, local, mailbox });
@@ -355,49 +334,54 @@ impl Space {
                 self.longest_queue = queues.fold(self.longest_queue, Ord::max);
             }
             self.estimated_bytes += size;
-            self.facts.push(Facts { view: self.locals.view_with_mail(local, mailbox), ..Facts::default() });
+            self.info
+                .push(FragmentInfo { view: self.locals.view_with_mail(local, mailbox), ..FragmentInfo::default() });
         }
         id
     }
 
     /// The steps and faults of one fragment.
-    fn actions_of(
-        &mut self,
-        Fragment { column, local, mailbox }: &Fragment,
-        check: &mut Check,
-    ) -> Result<Vec<Action>, Termination> {
+    fn actions_of(&mut self, fragment: &Fragment, check: &mut Check) -> Result<Vec<Action>, Termination> {
+        let Fragment { column, local, mailbox } = fragment;
         let member = self.columns.owner(*column as usize);
-        let actions = self.granularities[member].actions(member, self.locals.offers(*local, mailbox), MAX_ACTIONS);
-        let mut actions = actions.ok_or(Termination::MoveLimit)?;
-        let only_heads = self.style.strikes_only_heads.get(member) == Some(&true);
-        let mut faults = self.locals.faults(*local, mailbox, only_heads);
         // What concerns no message belongs to the member's first column.
-        actions.retain(|action| {
-            !self.locals.local(*local).is_crashed && (*column as usize == member || action.takes_messages())
-        });
-        faults.retain(|action| {
-            *column as usize == member || action.fault().is_some_and(|(_, fault)| fault.message.is_some())
-        });
+        let is_first_column = *column as usize == member;
+        let steps = self.granularities[member].steps(member, self.locals.offers(*local, mailbox), MAX_ACTIONS);
+        let mut steps = steps.ok_or(Termination::MoveLimit)?;
+        steps.retain(|step| !self.locals.local(*local).is_crashed && (is_first_column || step.takes_messages()));
         if self.locals.graph.has_choices_at(member) {
-            for action in std::mem::take(&mut actions) {
-                check(self.usage())?;
-                let (taken, room) = (mailbox.peek(&action), MAX_ACTIONS - actions.len());
-                actions.extend(
-                    self.locals
-                        .decided(*local, &action, &taken, room.min(Locals::MAX_WAYS))
-                        .ok_or(Termination::MoveLimit)?,
-                );
-            }
+            steps = self.with_picks(fragment, steps, check)?;
         }
-        if let Some(strike_out) = self.style.strike_out {
-            strike_out(&mut self.locals, *local, mailbox, &mut actions);
+        let mut faults = self.locals.faults(*local, mailbox);
+        faults.retain(|allowed| is_first_column || allowed.fault.message().is_some());
+
+        let mut actions: Vec<_> = steps.into_iter().map(Action::Step).collect();
+        actions.extend(faults.into_iter().map(Action::Fault));
+        for filter in &self.filters {
+            filter.keep_actions(&mut self.locals, fragment, &mut actions, check)?;
         }
-        actions.append(&mut faults);
         Ok(actions)
     }
 
+    /// Each step once for each way to decide it.
+    fn with_picks(
+        &mut self,
+        fragment: &Fragment,
+        steps: Vec<MemberStep>,
+        check: &mut Check,
+    ) -> Result<Vec<MemberStep>, Termination> {
+        let mut decided = Vec::new();
+        for step in steps {
+            check(self.usage())?;
+            let taken = fragment.mailbox.peek(&step);
+            let ways = self.locals.ways_to_decide(fragment.local, &step, &taken, MAX_ACTIONS - decided.len(), check)?;
+            decided.extend(ways.ok_or(Termination::MoveLimit)?.iter().map(|picks| step.picking(picks.clone())));
+        }
+        Ok(decided)
+    }
+
     fn consequence(&mut self, column: u32, local: LocalId, action: &Action, taken: Taken) -> Option<Consequence> {
-        let effect = self.locals.step(local, action, taken).ok()?;
+        let effect = self.locals.step((local, action.clone(), taken)).ok()?;
         let mut parcels = self.parcels_of(column, local, &effect);
         let own_letters = parcels.remove(&column).unwrap_or_default().letters;
         let deliveries = parcels.into_iter().map(|(to, parcel)| (to, self.parcels.intern(parcel).0)).collect();
@@ -414,7 +398,8 @@ impl Space {
     /// Gives nothing if the step fails.
     fn destination(&mut self, id: FragmentId, action: &Action, action_id: ActionId) -> Option<Destination> {
         let Fragment { column, local, mailbox } = &self.fragments[id];
-        let key = (*column, *local, action_id, mailbox.peek(action));
+        let taken = action.as_step().map_or_else(Taken::new, |step| mailbox.peek(step));
+        let key = (*column, *local, action_id, taken);
         let known = match self.consequences.get(&key) {
             Some(known) => known,
             None => {
@@ -424,28 +409,28 @@ impl Space {
         };
         let Consequence { local, own_letters, deliveries, entry } = known.as_ref()?;
         let (local, deliveries, entry) = (*local, deliveries.clone(), *entry);
-        if local == key.1 && key.3.is_empty() && own_letters.is_empty() && action.fault().is_none() {
+        if local == key.1 && key.3.is_empty() && own_letters.is_empty() && action.as_step().is_some() {
             return Some((id, deliveries, entry));
         }
         let mut rest = self.fragments[id].mailbox.with_room(own_letters.len());
-        rest.deliver(action);
+        rest.apply(action);
         own_letters.iter().for_each(|letter| rest.post(*letter));
         Some((self.fragment_id(key.0, local, rest), deliveries, entry))
     }
 
-    /// A fragment's steps. The space does not keep the facts.
-    pub fn study(&mut self, id: FragmentId, check: &mut Check) -> Result<Facts, Termination> {
+    /// A fragment's steps. The space does not keep the info.
+    pub fn study(&mut self, id: FragmentId, check: &mut Check) -> Result<FragmentInfo, Termination> {
         let fragment = self.fragments[id].clone();
         let (first_edge, mut failing) = (self.edges.len() as u32, None);
         let mut seen = Table::from_iter([(id, 0..0, EntryId::NOTHING)]);
         // If spare edges are kept: by destination, the actions that lead there.
-        let (mut known, mut spares) = (Map::<usize, Vec<Action>>::default(), Vec::new());
+        let (mut known, mut spares) = (Map::<usize, Vec<MemberStep>>::default(), Vec::new());
         for action in self.actions_of(&fragment, check)? {
             check(self.usage())?;
             let action_id = self.action_id(&action);
-            let destination = match (self.destination(id, &action, action_id), action.fault()) {
-                (Some((target, ..)), Some((allowance, _)))
-                    if target == id && self.locals.ledgers.allowances[allowance].limit.is_none() =>
+            let destination = match (self.destination(id, &action, action_id), action.as_fault()) {
+                (Some((target, ..)), Some(allowed))
+                    if target == id && self.locals.ledgers.allowances[allowed.allowance].limit.is_none() =>
                 {
                     continue;
                 }
@@ -460,10 +445,10 @@ impl Space {
                 }
             };
             let (index, is_new) = seen.insert_full(destination.clone());
-            if self.style.keeps_spare_edges && action.fault().is_none() {
+            if let Some(step) = action.as_step().filter(|_| self.keeps_spare_edges) {
                 let others = known.entry(index).or_default();
-                if !others.iter().any(|other| other.does_all_of(&action)) {
-                    others.push(action.clone());
+                if !others.iter().any(|other| other.does_all_of(step)) {
+                    others.push(step.clone());
                     spares.extend((!is_new).then(|| (action_id, destination.clone())));
                 }
             }
@@ -473,15 +458,17 @@ impl Space {
         }
         let edges = first_edge..self.edges.len() as u32;
         let may_stay = fragment.mailbox.is_empty()
-            || spares.iter().any(|(action, to)| to.0 == id && self.actions[*action].takes_messages());
+            || spares.iter().any(|(action, to)| {
+                to.0 == id && self.actions[*action].as_step().is_some_and(MemberStep::takes_messages)
+            });
         spares.into_iter().for_each(|(action, destination)| self.add_edge(action, destination));
-        Ok(Facts {
+        Ok(FragmentInfo {
             is_known: true,
             edges,
             end_of_spares: self.edges.len() as u32,
             failing,
-            view: self.facts(id).view,
-            is_at_rest: self.locals.is_at_rest(fragment.local, &fragment.mailbox),
+            view: self.info(id).view,
+            is_at_rest: self.locals.is_at_rest(fragment.local, &fragment.mailbox, check)?,
             may_stay,
         })
     }
@@ -494,8 +481,10 @@ impl Space {
     }
 
     fn add_edge(&mut self, action: ActionId, (target, deliveries, entry): Destination) {
-        let own = &self.actions[action];
-        let (is_irreversible, is_fault) = (own.is_irreversible(&self.locals.graph), own.fault().is_some());
+        let (is_irreversible, is_fault) = match &self.actions[action] {
+            Action::Step(step) => (step.is_irreversible(&self.locals.graph), false),
+            Action::Fault(_) => (false, true),
+        };
         self.edges.push(Edge { target, action, deliveries, entry, is_irreversible, is_fault });
     }
 

@@ -1,7 +1,8 @@
 //! One state, for strategies that follow one run at a time.
 
 use super::ids::LedgerId;
-use super::{Action, LocalId, Locals, Mailbox, Offer, ViewId};
+use super::{Action, AllowedFault, Check, LocalId, Locals, Mailbox, MemberStep, Offer, Taken, ViewId};
+use crate::Termination;
 use lockstep_engine::{Failure, Value, World};
 use std::sync::Arc;
 
@@ -50,42 +51,63 @@ impl State {
         !self.mailboxes.iter().all(Mailbox::is_empty)
     }
 
-    pub fn is_settled(&self, table: &mut Locals) -> bool {
+    pub fn is_settled(&self, table: &mut Locals, check: &mut Check) -> Result<bool, Termination> {
         // Looking for mail first spares bare ticks.
-        !self.has_mail() && self.locals.iter().zip(&self.mailboxes).all(|(local, mail)| table.is_at_rest(*local, mail))
+        Ok(!self.has_mail() && self.busy_member(table, check)?.is_none())
+    }
+
+    /// The first that is not at rest.
+    pub fn busy_member(&self, table: &mut Locals, check: &mut Check) -> Result<Option<usize>, Termination> {
+        for (member, (local, mailbox)) in self.locals.iter().zip(&self.mailboxes).enumerate() {
+            if !table.is_at_rest(*local, mailbox, check)? {
+                return Ok(Some(member));
+            }
+        }
+        Ok(None)
     }
 
     /// Every fault that is allowed now, unless a bound cuts it.
-    pub fn faults(&self, table: &mut Locals) -> Vec<Action> {
+    pub fn faults(&self, table: &mut Locals) -> Vec<AllowedFault> {
         let members = self.locals.iter().zip(&self.mailboxes);
-        let mut all: Vec<_> = members.flat_map(|(local, mailbox)| table.faults(*local, mailbox, false)).collect();
+        let mut all: Vec<_> = members.flat_map(|(local, mailbox)| table.faults(*local, mailbox)).collect();
         all.retain(|fault| {
-            let entry = table.ledgers.entry(&table.graph, fault, &[]);
+            let entry = table.ledgers.entry(&table.graph, &Action::Fault(*fault), &[]);
             table.enter(self.ledger, entry).is_some()
         });
         all
     }
 
-    /// Gives an enabled action the picks that `take` makes among each dilemma's options.
-    pub fn decide(&self, table: &mut Locals, action: &mut Action, take: &mut dyn FnMut(usize, &[Value]) -> usize) {
-        let taken = self.mailboxes[action.member].clone().deliver(action);
-        table.decide(self.locals[action.member], action, &taken, take);
+    /// Gives an enabled step the picks that `take` makes among each dilemma's options.
+    pub fn decide(&self, table: &mut Locals, step: &mut MemberStep, take: &mut dyn FnMut(usize, &[Value]) -> usize) {
+        let taken = self.mailboxes[step.member].peek(step);
+        table.decide(self.locals[step.member], step, &taken, take);
+    }
+
+    /// Cuts an action down to what is enabled, and gives what it takes, unless nothing of it is.
+    fn fit(&self, table: &mut Locals, action: &mut Action) -> Option<Taken> {
+        let member = action.member();
+        let local = self.locals[member];
+        match action {
+            Action::Fault(fault) => table.faults(local, &self.mailboxes[member]).contains(fault).then(Taken::new),
+            Action::Step(_) if table.local(local).is_crashed => None,
+            Action::Step(step) => {
+                step.clamp(self.offers(table, member));
+                let taken = self.mailboxes[member].peek(step);
+                if table.graph.has_choices_at(member) {
+                    table.fit_picks(local, step, &taken);
+                }
+                Some(taken)
+            }
+        }
     }
 
     /// Cuts an action down to what is enabled, and takes it.
     pub fn apply(&mut self, table: &mut Locals, action: &mut Action) -> Transition {
-        let (member, before, is_fault) = (action.member, self.locals[action.member], action.fault().is_some());
-        if is_fault && !table.faults(before, &self.mailboxes[member], false).contains(action)
-            || table.local(before).is_crashed
-        {
-            return Transition::Refused(None);
-        }
-        action.clamp(self.offers(table, member));
-        let taken = self.mailboxes[member].deliver(action);
-        if !is_fault && table.graph.has_choices_at(member) {
-            table.fit_picks(before, action, &taken);
-        }
-        let effect = table.step(before, action, taken);
+        let member = action.member();
+        let before = self.locals[member];
+        let Some(taken) = self.fit(table, action) else { return Transition::Refused(None) };
+        self.mailboxes[member].apply(action);
+        let effect = table.step((before, action.clone(), taken));
         let entry = table.ledgers.entry(&table.graph, action, effect.as_ref().map_or(&[], |effect| &effect.events));
         let Some(ledger) = table.enter(self.ledger, entry) else { return Transition::Refused(None) };
         let effect = match effect {
@@ -93,9 +115,6 @@ impl State {
             Err(failure) => return Transition::Failed(failure),
         };
         (self.locals[member], self.ledger) = (effect.local, ledger);
-        if table.local(effect.local).is_crashed {
-            self.mailboxes[member] = Mailbox::default();
-        }
         for &(receiver, letter) in effect.sends.iter().filter(|sent| !table.local(self.locals[sent.0]).is_crashed) {
             self.mailboxes[receiver].post(letter);
         }
@@ -108,7 +127,7 @@ impl State {
             .filter(|(_, most)| touched.any(|at| self.mailboxes[at].queues().any(|queue| queue.1 > *most)));
         if let Some(bound) = overfull.map(|(bound, _)| bound).or_else(|| table.broken_bound(&self.views)) {
             Transition::Refused(Some(bound))
-        } else if effect.is_none_from(before) && !action.takes_messages() && !is_fault {
+        } else if effect.is_none_from(before) && action.as_step().is_some_and(|step| !step.takes_messages()) {
             Transition::Unchanged
         } else {
             Transition::Changed

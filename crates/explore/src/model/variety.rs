@@ -3,6 +3,7 @@
 use super::locals::Local;
 use super::{Id, Locals, Space};
 use crate::{Hasher, Table, Variety};
+use lockstep_engine::Reading;
 use std::hash::BuildHasher;
 
 /// The account is given when time is up, so it reads only this many of the first entries.
@@ -58,9 +59,9 @@ impl Locals {
                     local.cells[at].0.into()
                 });
             }
-            for (at, output) in self.watched[location].iter().enumerate() {
-                let Some(output) = graph.outputs.get(*output) else { continue };
-                let what = format!("the output `{}`", output.name);
+            for (at, reading) in self.watched[location].iter().enumerate() {
+                let Reading::Output(output) = *reading else { continue };
+                let what = format!("the output `{}`", graph.outputs[output].name);
                 count(what, &|local| self.views[local.view][at].0.into());
             }
             count("the clock".into(), &|local| local.clock);

@@ -2,38 +2,52 @@
 
 use super::ids::{LedgerId, ValueId};
 use super::{Id, LocalId, Locals, Mailbox, ViewId};
-use lockstep_engine::{History, Probe, Value, World};
+use lockstep_engine::{History, Reading, Value, World};
 use smallvec::SmallVec;
 
 /// A member's part of each output and probe that is watched. In a local state, `waiting` is left blank.
 pub(super) type View = SmallVec<[ValueId; 4]>;
 
 impl Locals {
-    fn watched_at(&self, member: usize) -> &[usize] {
+    fn watched_at(&self, member: usize) -> &[Reading] {
         &self.watched[self.graph.members[member].location]
     }
 
     pub(super) fn capture_view(&mut self, world: &mut World, member: usize) -> ViewId {
-        let part = |read: usize| match world.graph.probe(read) {
-            None => world.history_at(read, member),
-            Some(Probe::Crashed(_)) => Value::Bool(world.is_crashed(member)),
-            Some(_) => Value::Unit,
+        let part = |reading| match reading {
+            Reading::Output(output) => world.history_at(output, member),
+            Reading::Crashed { .. } => Value::Bool(world.is_crashed(member)),
+            Reading::Waiting { .. } | Reading::Linearizable(_) => Value::Unit,
         };
         let values: Vec<_> = self.watched_at(member).iter().copied().map(part).collect();
         let view = values.into_iter().map(|value| self.value_id(value)).collect();
         self.view_id(view)
     }
 
-    /// The value of an output or a probe.
-    pub fn history(&self, read: usize, views: &[ViewId]) -> Value {
-        let part = |view: ViewId, position: usize| self.values[self.views[view][position]].clone();
-        match (self.graph.probe(read), self.graph.home_of(read)) {
-            (Some(Probe::Linearizable(index)), _) => part(views[views.len() - 1], index),
-            (_, location) => {
-                let position = self.watched[location.unwrap_or_default()].partition_point(|watched| *watched < read);
-                self.graph.gather(read, |member| part(views[member], position))
-            }
+    /// What a test reads under a number.
+    pub fn history(&self, number: usize, views: &[ViewId]) -> Value {
+        let reading = self.graph.reading(number);
+        let mut parts = self.parts_of(reading, views).map(|part| self.values[part].clone());
+        match reading.home(&self.graph) {
+            Some(location) if self.graph.locations[location].is_cluster => Value::list(parts),
+            _ => parts.next().unwrap_or_default(),
         }
+    }
+
+    /// One for each member of its location, or else the ledger's.
+    pub fn parts_of(&self, reading: Reading, views: &[ViewId]) -> impl Iterator<Item = ValueId> {
+        let (holders, position) = match (reading, reading.home(&self.graph)) {
+            (Reading::Linearizable(index), _) => (views.len() - 1..views.len(), index),
+            (_, location) => {
+                let location = location.unwrap_or_default();
+                (self.graph.members_of(location), self.watched[location].partition_point(|other| *other < reading))
+            }
+        };
+        views[holders].iter().map(move |view| self.views[*view][position])
+    }
+
+    pub fn value(&self, id: ValueId) -> &Value {
+        &self.values[id]
     }
 
     /// Replaces the parts of a member's view for which `change` gives a value.
@@ -41,7 +55,7 @@ impl Locals {
         &mut self,
         member: usize,
         before: ViewId,
-        change: impl Fn(&Self, usize, &Value) -> Option<Value>,
+        change: impl Fn(&Self, Reading, &Value) -> Option<Value>,
     ) -> ViewId {
         let mut view = self.views[before].clone();
         for (position, id) in view.iter_mut().enumerate() {
@@ -55,9 +69,10 @@ impl Locals {
 
     /// Adds what the workspace's wires carried to a member's histories.
     pub(super) fn view_after_step(&mut self, member: usize, before: ViewId) -> ViewId {
-        self.changed_view(member, before, |own, read, old| {
-            let id = own.graph.outputs.get(read)?.node;
-            let (node, increment) = (&own.graph.nodes[id], &own.workspace.wires[own.graph.position(id)]);
+        self.changed_view(member, before, |tables, reading, old| {
+            let Reading::Output(output) = reading else { return None };
+            let id = tables.graph.outputs[output].node;
+            let (node, increment) = (&tables.graph.nodes[id], &tables.workspace.wires[tables.graph.position(id)]);
             if node.kind.is_standing() {
                 return Some(increment.items[0].clone());
             }
@@ -68,15 +83,16 @@ impl Locals {
     }
 
     pub(super) fn view_after_crash(&mut self, member: usize, before: ViewId) -> ViewId {
-        self.changed_view(member, before, |own, read, _| {
-            matches!(own.graph.probe(read), Some(Probe::Crashed(_))).then_some(Value::Bool(true))
+        self.changed_view(member, before, |_, reading, _| {
+            matches!(reading, Reading::Crashed { .. }).then_some(Value::Bool(true))
         })
     }
 
     /// Had its streams and tick wires carried nothing yet.
     pub(super) fn view_without_histories(&mut self, member: usize, before: ViewId) -> ViewId {
-        self.changed_view(member, before, |own, read, _| {
-            (!own.graph.nodes[own.graph.outputs.get(read)?.node].kind.is_standing()).then(|| Value::list([]))
+        self.changed_view(member, before, |tables, reading, _| {
+            let Reading::Output(output) = reading else { return None };
+            (!tables.graph.nodes[tables.graph.outputs[output].node].kind.is_standing()).then(|| Value::list([]))
         })
     }
 
@@ -86,10 +102,10 @@ impl Locals {
         if !self.watches_mail {
             return view;
         }
-        self.changed_view(member, view, |own, read, _| {
-            let Some(Probe::Waiting(hop)) = own.graph.probe(read) else { return None };
-            let letters = mailbox.letters().map(|letter| (letter.channel.index(), &own.values[letter.message]));
-            Some(own.graph.waiting_on(hop, member, letters))
+        self.changed_view(member, view, |tables, reading, _| {
+            let Reading::Waiting { hop } = reading else { return None };
+            let letters = mailbox.letters().map(|letter| (letter.channel.index(), &tables.values[letter.message]));
+            Some(tables.graph.waiting_on(hop, member, letters))
         })
     }
 
@@ -111,15 +127,33 @@ impl Locals {
     /// The first of the bounds with a test that these views break.
     pub fn broken_bound(&mut self, views: &[ViewId]) -> Option<usize> {
         self.known_bound(views).unwrap_or_else(|| {
-            let is_broken =
-                |test: &lockstep_engine::Test| test.judge(None, |read| self.history(read, views)) != Ok(true);
-            let broken = self.graph.extras.bounds.iter().position(|bound| bound.test.as_ref().is_some_and(is_broken));
+            let broken = self.test_bounds(views);
             self.bounds.insert(views.into(), broken);
             self.usage.estimated_bytes += 64 + size_of_val(views);
             // A test may cost as much as a step.
             self.usage.operations += 2000;
             broken
         })
+    }
+
+    fn test_bounds(&self, views: &[ViewId]) -> Option<usize> {
+        let bounds = self.graph.extras.bounds.iter().enumerate();
+        // What is assumed away is no loss, so a move that breaks both is put down to the assumption.
+        let assumptions = bounds.clone().filter(|(_, bound)| bound.is_assumption);
+        for (index, bound) in assumptions.chain(bounds.filter(|(_, bound)| !bound.is_assumption)) {
+            let Some(test) = &bound.test else { continue };
+            match test.judge(None, |read| self.history(read, views)) {
+                Ok(true) => continue,
+                Ok(false) => {}
+                Err(fault) => {
+                    if let Some(log) = &self.log {
+                        log.note_bound_error(index, fault);
+                    }
+                }
+            }
+            return Some(index);
+        }
+        None
     }
 
     /// Gives nothing if [`Self::broken_bound`] has not worked it out.

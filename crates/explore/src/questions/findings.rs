@@ -1,7 +1,9 @@
 //! What a search answers.
 
-use crate::{Coverage, Moves};
-use lockstep_engine::{Act, Claim, Failure, FaultKind, Step, Value};
+use crate::reduce::Objection;
+use crate::{Coverage, Moves, Table};
+use lockstep_engine::ops::Op;
+use lockstep_engine::{Act, Claim, Failure, FaultKind, Graph, NodeId, Step, Value};
 use lockstep_value::Fault;
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +34,8 @@ pub enum Termination {
     RunsDone,
     /// Messages repeat without a limit, so there is no end of states.
     Unbounded,
+    /// The test of a bound has passed a limit, so nobody knows whether the moves that it cut are out of bounds.
+    BoundLimit,
 }
 
 /// What was found of one property.
@@ -43,7 +47,7 @@ pub struct Conclusion<S = Step> {
     /// The counterexample or the witness. A failed `deterministic` has two.
     pub runs: Vec<Vec<S>>,
     /// Why the test could not be worked out: at the end of the counterexample, or, for a `sometimes` that was never
-    /// true, in some state.
+    /// true, in some state. A limit that it has passed in some state leaves the verdict open.
     pub error: Option<Box<Fault>>,
 }
 
@@ -80,6 +84,10 @@ pub struct Liveness {
     pub error: Option<Box<Fault>>,
     /// A run to a state that still owes it, and has no fair run within the bounds.
     pub stranded: Option<Vec<Act>>,
+    /// A bound with a test, and a run whose last move it has cut, with this owed both before and after.
+    pub owed_at_bound: Option<(usize, Vec<Act>)>,
+    /// The items of its `for`, or else 0, for which its trigger was never true.
+    pub unasked: Vec<usize>,
 }
 
 /// A `may`, and how many of the search's moves were its faults.
@@ -98,6 +106,8 @@ pub struct Allowed {
 pub struct Cut {
     pub bound: String,
     pub moves: usize,
+    #[serde(default)]
+    pub is_assumption: bool,
 }
 
 /// A way to visit fewer states, and whether a search has used it.
@@ -110,8 +120,8 @@ pub struct Reduction {
 }
 
 impl Reduction {
-    pub(crate) fn new(name: &str, why_not: Option<&str>) -> Self {
-        Self { name: name.into(), why_not: why_not.map(String::from) }
+    pub(crate) fn new(name: String, objection: Option<Objection>) -> Self {
+        Self { name, why_not: objection.map(|objection| objection.to_string()) }
     }
 }
 
@@ -164,8 +174,10 @@ pub struct Findings<S = Step> {
     pub unsettling: Option<Vec<Act>>,
     /// There are none if they were turned off.
     pub reductions: Vec<Reduction>,
-    /// The cells and hops that were left out, as no question reads them. Steps that fail there were not sought.
+    /// The cells and hops that were left out, as no question reads them.
     pub unread: Vec<String>,
+    /// Their nodes, and all that they flow into.
+    pub skipped_nodes: Vec<NodeId>,
 }
 
 impl Termination {
@@ -179,6 +191,7 @@ impl Termination {
                 | Self::MemoryLimit
                 | Self::MoveLimit
                 | Self::Unbounded
+                | Self::BoundLimit
         )
     }
 }
@@ -215,6 +228,7 @@ impl<S> Findings<S> {
             unsettling: None,
             reductions: Vec::new(),
             unread: Vec::new(),
+            skipped_nodes: Vec::new(),
         }
     }
 
@@ -224,6 +238,14 @@ impl<S> Findings<S> {
         self.settled = self.settled.min(1);
         self.allowed.iter_mut().for_each(|allowed| allowed.uses = 0);
         self.bounds.iter_mut().for_each(|bound| bound.moves = 0);
+    }
+
+    pub(crate) fn note_skipped(&mut self, graph: &Graph, skipped: &[NodeId]) {
+        let nodes = skipped.iter().map(|id| &graph.nodes[*id]);
+        let stateful = nodes.filter(|node| node.has_cell() || matches!(node.op, Op::Hop(_)));
+        let names: Table<_> = stateful.map(|node| node.label.to_string()).collect();
+        self.unread = names.into_iter().collect();
+        self.skipped_nodes = skipped.to_vec();
     }
 
     pub(crate) fn verdicts(&self) -> impl Iterator<Item = Verdict> {

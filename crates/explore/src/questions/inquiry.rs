@@ -2,7 +2,7 @@
 
 use super::{Allowed, Conclusion, Cut, Findings, Liveness, Outcome, Termination, Verdict};
 use crate::{Search, Table};
-use lockstep_engine::{Act, Allowance, Claim, Graph, Value};
+use lockstep_engine::{Act, Allowance, Bound, Claim, Graph, Reading, Value};
 use lockstep_value::{Eval, Fault};
 use std::sync::Arc;
 
@@ -61,11 +61,12 @@ impl Inquiry {
         let graph = &search.graph;
         let judged = if search.outcomes_of.is_some() { &[] } else { &graph.properties[..] };
         let open = |claim| Conclusion { claim, verdict: Verdict::Inconclusive, runs: Vec::new(), error: None };
-        let allowed = |own: &Allowance| Allowed {
-            kind: own.kind,
-            words: own.has_room_after(0).then(|| own.describe(graph)),
+        let allowed = |allowance: &Allowance| Allowed {
+            kind: allowance.kind,
+            words: allowance.has_room_after(0).then(|| allowance.describe(graph)),
             uses: 0,
         };
+        let uncut = |bound: &Bound| Cut { bound: bound.name.clone(), moves: 0, is_assumption: bound.is_assumption };
         let findings = Findings {
             moves: search.moves,
             start_steps: search.start.len(),
@@ -78,7 +79,7 @@ impl Inquiry {
                 if search.outcomes_of.is_some() { 0 } else { graph.extras.eventualities.len() }
             ],
             allowed: graph.extras.allowances.iter().map(allowed).collect(),
-            bounds: graph.extras.bounds.iter().map(|bound| Cut { bound: bound.name.clone(), moves: 0 }).collect(),
+            bounds: graph.extras.bounds.iter().map(uncut).collect(),
             start_faults: search.start.iter().filter_map(Act::fault).count(),
             ..Findings::none()
         };
@@ -92,13 +93,14 @@ impl Inquiry {
     }
 
     /// The outputs and probes that the questions and the bounds read, in order.
-    pub fn watched(&self) -> Vec<usize> {
-        let Some(output) = self.outcomes_of else { return self.graph.judged_reads() };
-        let mut reads = self.graph.bounded_reads();
-        if let Err(place) = reads.binary_search(&output) {
-            reads.insert(place, output);
-        }
-        reads
+    pub fn watched(&self) -> Vec<Reading> {
+        let mut numbers =
+            if self.outcomes_of.is_some() { self.graph.bounded_reads() } else { self.graph.judged_reads() };
+        numbers.extend(self.outcomes_of);
+        let mut readings: Vec<_> = numbers.into_iter().map(|number| self.graph.reading(number)).collect();
+        readings.sort();
+        readings.dedup();
+        readings
     }
 
     fn claims(&self) -> impl Iterator<Item = Claim> {
@@ -151,7 +153,9 @@ impl Inquiry {
         if property.claim.is_decided_by(&truth) {
             return Some(Goal::Decides { property: question, error: truth.err() });
         }
-        conclusion.error = conclusion.error.take().or(truth.err());
+        if let Err(fault) = truth {
+            fault.keep_in(&mut conclusion.error);
+        }
         None
     }
 
@@ -179,10 +183,19 @@ impl Inquiry {
     }
 
     /// Only a complete search settles the questions that no state has.
-    pub fn conclude(mut self, termination: Termination) -> Findings<Act> {
+    pub fn conclude(mut self, mut termination: Termination) -> Findings<Act> {
+        if self.findings.coverage.bound_errors.values().any(|fault| fault.is_limit) {
+            if termination == Termination::Complete {
+                termination = Termination::BoundLimit;
+            }
+            for found in self.findings.liveness.iter_mut().filter(|found| found.verdict == Verdict::Holds) {
+                found.verdict = Verdict::Inconclusive;
+            }
+        }
         let has_settled = self.findings.settled > 0;
         for conclusion in &mut self.findings.conclusions {
-            if conclusion.verdict == Verdict::Inconclusive && termination == Termination::Complete {
+            let is_past_limit = conclusion.error.as_ref().is_some_and(|fault| fault.is_limit);
+            if conclusion.verdict == Verdict::Inconclusive && termination == Termination::Complete && !is_past_limit {
                 conclusion.verdict = match conclusion.claim {
                     Claim::Sometimes => Verdict::Fails,
                     claim if claim.is_about_settled_states() && !has_settled => Verdict::Inconclusive,

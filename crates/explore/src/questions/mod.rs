@@ -10,3 +10,4 @@ pub use findings::{
 };
 pub use inquiry::{Goal, Inquiry};
 pub(crate) use wording::NEVER_SETTLED;
+pub use wording::WarningKind;

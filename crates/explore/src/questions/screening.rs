@@ -1,7 +1,8 @@
-//! Most states show nothing new. This finds those on all threads, and works a test out once for each value that it reads.
+//! Most states show nothing new. This finds those on all threads.
 
 use super::{Inquiry, Verdict};
-use crate::model::{Locals, ViewId};
+use crate::model::ViewId;
+use crate::reduce::ReducedModel;
 use crate::store::Workers;
 use lockstep_engine::Claim;
 use lockstep_value::Eval;
@@ -14,8 +15,8 @@ const MAX_OPERATIONS: usize = 2_000_000;
 
 impl Inquiry {
     /// By state, given its views and whether it is settled: whether [`Self::ask`] would surely make nothing of it.
-    pub fn screen(&mut self, workers: &Workers, locals: &mut Locals, states: &[(&[ViewId], bool)]) -> Vec<bool> {
-        let (graph, conclusions) = (locals.graph.clone(), &self.findings.conclusions);
+    pub fn screen(&mut self, workers: &Workers, model: &mut ReducedModel, states: &[(&[ViewId], bool)]) -> Vec<bool> {
+        let (graph, conclusions) = (model.space.locals.graph.clone(), &self.findings.conclusions);
         let open: Vec<_> =
             (0..conclusions.len()).filter(|at| conclusions[*at].verdict == Verdict::Inconclusive).collect();
         let mut chunks = Vec::new();
@@ -25,7 +26,7 @@ impl Inquiry {
                 let due = open
                     .iter()
                     .filter(|question| *is_settled || !graph.properties[**question].claim.is_about_settled_states());
-                let new = due.filter(|question| locals.reads_anew(**question, views));
+                let new = due.filter(|question| model.is_new_to(**question, views));
                 tests.extend(new.map(|question| (at, *question)));
             }
             let are_dull: Vec<_> =
@@ -33,7 +34,7 @@ impl Inquiry {
             tests.sort_by_key(|(_, question)| *question);
             chunks.push((states, tests, are_dull, Vec::new()));
         }
-        let (locals, operations) = (&*locals, AtomicUsize::new(0));
+        let (locals, operations) = (&model.space.locals, AtomicUsize::new(0));
         workers.for_each(chunks.iter_mut(), |(states, tests, are_dull, trails)| {
             let mut eval = Eval::default();
             eval.keep_trail();

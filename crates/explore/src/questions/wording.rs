@@ -3,7 +3,50 @@
 use super::{Conclusion, Findings, Liveness, Termination, Verdict};
 use crate::Moves;
 use lockstep_engine::{Claim, Eventuality, FaultKind};
-use lockstep_value::{abridged, plural};
+use lockstep_value::{Fault, abridged, plural};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum WarningKind {
+    NothingAsked,
+    NeverSettled,
+    StoppedEarly,
+    NotReplayed,
+    /// A `may` never got to do anything.
+    IdleFault,
+    GrowingQueue,
+    /// Some runs can never settle.
+    Unsettling,
+    /// A state owes an `eventually`, and has no fair run within the bounds.
+    Stranded,
+    /// A bound has cut a run that still owed an `eventually`.
+    OwedAtBound,
+    /// A test could not be worked out, and counted as false.
+    ErrorInTest,
+    /// A test has passed a limit.
+    LimitInTest,
+}
+
+impl WarningKind {
+    /// Whether a verdict may mean less than it says. The others tell why there is none.
+    pub fn casts_doubt(self) -> bool {
+        match self {
+            Self::NeverSettled | Self::IdleFault | Self::Unsettling => true,
+            Self::Stranded | Self::OwedAtBound | Self::ErrorInTest => true,
+            Self::NothingAsked | Self::StoppedEarly | Self::NotReplayed | Self::GrowingQueue | Self::LimitInTest => {
+                false
+            }
+        }
+    }
+}
+
+/// Why a verdict is open, if its test has passed a limit.
+fn past_limit(verdict: Verdict, error: Option<&Fault>) -> Option<String> {
+    let fault = error.filter(|fault| fault.is_limit && verdict == Verdict::Inconclusive)?;
+    Some(format!("not judged in some states, as {}", fault.message))
+}
 
 impl<S> Findings<S> {
     /// The runs that a complete search stands for.
@@ -48,15 +91,20 @@ impl<S> Findings<S> {
             Termination::TimeLimit => "stopped at the time limit".into(),
             Termination::MemoryLimit => format!("stopped at the memory limit of {} MiB", self.max_bytes >> 20),
             Termination::MoveLimit => {
-                "stopped at a member that has over 1,000,000 possible steps; single moves have far fewer".into()
+                "stopped at the limit of 1,000,000 possible steps of one member, where a step that takes many items counts as \
+                several; single moves, or a narrower `choose`, give fewer".into()
             }
             Termination::Unbounded => "stopped, as repeats with no limit and no bound give states without end".into(),
+            Termination::BoundLimit => "ended short, as the test of a bound passes a limit".into(),
             Termination::RunsDone => "random runs cover only some interleavings".into(),
         }
     }
 
     /// What a verdict means, and what it covers.
     pub fn explain(&self, conclusion: &Conclusion<S>) -> String {
+        if let Some(why) = past_limit(conclusion.verdict, conclusion.error.as_deref()) {
+            return why;
+        }
         let (scope, steps) = (self.scope(), plural(conclusion.runs.first().map_or(0, Vec::len), "step"));
         let error = conclusion.error.as_ref().map(|fault| &fault.message);
         let or_error = error.map_or(String::new(), |why| format!("; in some states it cannot be worked out: {why}"));
@@ -82,20 +130,28 @@ impl<S> Findings<S> {
 
     /// The same, of an `eventually`.
     pub fn explain_liveness(&self, asked: &Eventuality, found: &Liveness) -> String {
+        if let Some(why) = past_limit(found.verdict, found.error.as_deref()) {
+            return why;
+        }
         let (stem, lap) = (plural(found.loop_start, "step"), plural(found.run.len() - found.loop_start, "step"));
         let (item, scope) =
             (if found.verdict == Verdict::Fails { asked.for_case(found.case) } else { String::new() }, self.scope());
         let lack = if asked.is_lasting { "false again and again" } else { "never met" };
+        let but = found.owed_at_bound.as_ref().map_or(String::new(), |(bound, _)| {
+            format!(", but runs that still owe it leave the bound {}", self.bounds[*bound].bound)
+        });
         match found.verdict {
             Verdict::Fails if found.run.len() == found.loop_start => {
                 format!("{lack}{item}: after {stem} every member has crashed")
             }
             Verdict::Fails => format!("{lack}{item} in a fair run: after {stem}, a loop of {lap} goes round for ever"),
-            Verdict::Holds if asked.is_lasting => format!("true from some state on, in every fair run among {scope}"),
-            Verdict::Holds if asked.trigger.is_some() => {
-                format!("met whenever it is asked for, in every fair run among {scope}")
+            Verdict::Holds if asked.is_lasting => {
+                format!("true from some state on, in every fair run among {scope}{but}")
             }
-            Verdict::Holds => format!("met in every fair run among {scope}"),
+            Verdict::Holds if asked.trigger.is_some() => {
+                format!("met whenever it is asked for, in every fair run among {scope}{but}")
+            }
+            Verdict::Holds => format!("met in every fair run among {scope}{but}"),
             _ if self.is_complete() => "never put to the test, as no run within the bounds is fair".into(),
             _ if self.termination == Termination::RunsDone || self.states == 0 && self.random_runs > 0 => {
                 "not judged: random runs end, and this is about runs that go on for ever".into()
@@ -129,7 +185,10 @@ impl<S> Findings<S> {
     pub fn assumptions(&self) -> Vec<String> {
         let mut all = self.assumed_faults();
         let cutting = self.bounds.iter().filter(|cut| cut.moves > 0);
-        all.extend(cutting.map(|cut| format!("the bound {}, which cut {}", cut.bound, plural(cut.moves, "move"))));
+        for cut in cutting {
+            let noun = if cut.is_assumption { "assumption" } else { "bound" };
+            all.push(format!("the {noun} {}, which cut {}", cut.bound, plural(cut.moves, "move")));
+        }
         if !self.liveness.is_empty() {
             all.push("for `eventually`, fair runs: faults end, and every living member ticks, takes its messages and fires its timers".into());
         }
@@ -138,7 +197,7 @@ impl<S> Findings<S> {
         }
         if !self.unread.is_empty() {
             let names = abridged(&self.unread.join("`, `"), 200);
-            all.push(format!("no step fails in `{names}`, which no question reads and the search left out"));
+            all.push(format!("no value is of the wrong kind or too large in `{names}`, which no question reads and the search left out"));
         }
         if self.reads_clock {
             all.push("clocks move only with pulses".into());
@@ -148,13 +207,23 @@ impl<S> Findings<S> {
 
     /// The reasons to trust it less than it seems.
     pub fn warnings(&self) -> Vec<String> {
+        self.warnings_by_kind().into_iter().map(|(_, warning)| warning).collect()
+    }
+
+    #[doc(hidden)]
+    pub fn warnings_by_kind(&self) -> Vec<(WarningKind, String)> {
         let warnings = [
-            (self.asks_nothing(), NOTHING_ASKED),
-            (self.needs_settling() && self.has_met_no_settled_state(), NEVER_SETTLED),
-            (self.termination == Termination::AllDecided && self.verdict() != Verdict::Fails, STOPPED_EARLY),
-            (self.has_unreplayed_run, NOT_REPLAYED),
+            (self.asks_nothing(), WarningKind::NothingAsked, NOTHING_ASKED),
+            (self.needs_settling() && self.has_met_no_settled_state(), WarningKind::NeverSettled, NEVER_SETTLED),
+            (
+                self.termination == Termination::AllDecided && self.verdict() != Verdict::Fails,
+                WarningKind::StoppedEarly,
+                STOPPED_EARLY,
+            ),
+            (self.has_unreplayed_run, WarningKind::NotReplayed, NOT_REPLAYED),
         ];
-        let fixed = warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.into());
+        let fixed =
+            warnings.into_iter().filter(|(applies, ..)| *applies).map(|(_, kind, warning)| (kind, warning.into()));
         let idle =
             self.allowed.iter().filter(|allowed| allowed.uses == 0 && self.is_complete()).filter_map(|allowed| {
                 let (verb, words) = (allowed.kind.name(), allowed.words.as_ref()?);
@@ -165,7 +234,8 @@ impl<S> Findings<S> {
         let growth = self.growing_queue.iter().map(|(hop, length)| {
             format!("the queue of `{hop}` keeps growing, and had reached {length} messages. Add `bound queues = 2`, or another number, or limit its cause with `at most` or a timer's budget")
         });
-        fixed.chain(idle).chain(growth).collect()
+        let idle = idle.map(|warning| (WarningKind::IdleFault, warning));
+        fixed.chain(idle).chain(growth.map(|warning| (WarningKind::GrowingQueue, warning))).collect()
     }
 
     pub(crate) fn has_met_no_settled_state(&self) -> bool {

@@ -15,43 +15,75 @@
 //! queues at one that sends to itself. Elsewhere a queue is at its longest before the row or after it.
 //! **It is off for liveness**, as a big step can also jump over the only state in which the goal is met.
 
-use super::Situation;
+use super::{Feature, Kind, Objection, Reducer, Setup, Situation};
 use crate::model::Granularity;
-use crate::tuning::{PlantedFault, Tuning};
+use crate::tuning::plant;
+use crate::{Moves, Reduction, Termination};
 use lockstep_engine::ops::Op;
-use lockstep_engine::{Action, Graph, Probe, Program, Shape};
+use lockstep_engine::{Action, Graph, Program, Reading, Shape};
 
-/// By member, the smallest actions that reach every state that `any` moves do.
-pub fn granularities(graph: &Graph, situation: &Situation, tuning: &Tuning) -> Vec<Granularity> {
-    let of = |(location, program): (usize, &Program)| {
-        if (!is_blind_to_batches(graph, program) && !tuning.plants(PlantedFault::MergesAreBlind))
-            || (may_jump_a_bound(graph, location) && !tuning.plants(PlantedFault::BoundsAreNotJumped))
-            || (situation.asks_liveness && !tuning.plants(PlantedFault::GoalsAreNotJumped))
-        {
-            Granularity::Product
-        } else if has_ticks(graph, program) {
-            Granularity::Split
-        } else {
-            Granularity::Actor
-        }
-    };
-    let by_location: Vec<_> = graph.programs.iter().enumerate().map(of).collect();
-    graph.members.iter().map(|member| by_location[member.location]).collect()
+#[derive(Default)]
+pub struct Batches {
+    /// By location: why its steps are tried whole, if they are.
+    objections: Vec<Option<Objection>>,
 }
 
-/// Why a location's steps are tried whole, if they are.
-pub fn objection(graph: &Graph, location: usize) -> &'static str {
-    match may_jump_a_bound(graph, location) {
-        true => "a big step could jump over a state that breaks a bound",
-        false => "it merges its sources in more than one order",
+impl Reducer for Batches {
+    fn kind(&self) -> Kind {
+        Kind::Batches
     }
+
+    fn knows(&self, feature: Feature) -> bool {
+        use Feature::*;
+        use lockstep_engine::FaultKind::*;
+        matches!(feature, Fault(Lose | Repeat | Reorder | Crash | Restart) | LossFromCrashed | QueueBound | TestedBound)
+            || matches!(feature, ReadsWaiting | ReadsCrashed | Linearizable | Choice | RunsGoRound)
+    }
+
+    fn objection(&self, situation: &Situation) -> Option<Objection> {
+        (situation.moves == Moves::Single).then_some(Objection::NothingToDo)
+    }
+
+    fn set_up(&mut self, setup: &mut Setup) -> Result<Option<Objection>, Termination> {
+        let graph = &setup.situation.graph;
+        self.objections = (0..graph.locations.len()).map(|location| objection_at(setup.situation, location)).collect();
+        for (member, granularity) in setup.rules.granularities.iter_mut().enumerate() {
+            if self.objections[graph.members[member].location].is_none() {
+                let has_ticks = has_ticks(graph, graph.program_of(member));
+                *granularity = if has_ticks { Granularity::Split } else { Granularity::Actor };
+            }
+        }
+        Ok(None)
+    }
+
+    fn report(&self, graph: &Graph, objection: Option<Objection>) -> Vec<Reduction> {
+        if objection.is_some() {
+            return self.kind().line(objection);
+        }
+        let mut lines = if self.objections.contains(&None) { self.kind().line(None) } else { Vec::new() };
+        for (location, objection) in graph.locations.iter().zip(&self.objections) {
+            if objection.is_some() && location.size > 0 {
+                lines.push(Reduction::new(format!("batches at `{}`", location.name), *objection));
+            }
+        }
+        lines
+    }
+}
+
+fn objection_at(situation: &Situation, location: usize) -> Option<Objection> {
+    let graph = &situation.graph;
+    let mut may_jump = may_jump_a_bound(graph, location);
+    let mut is_blind = is_blind_to_batches(graph, &graph.programs[location]);
+    plant!(situation.tuning, BoundsAreNotJumped, may_jump = false);
+    plant!(situation.tuning, MergesAreBlind, is_blind = true);
+    if may_jump { Some(Objection::MayJumpBound) } else { (!is_blind).then_some(Objection::MergesInTwoOrders) }
 }
 
 fn may_jump_a_bound(graph: &Graph, location: usize) -> bool {
     let sends_on = |hop: usize| graph.sending_location(hop) == location;
-    let is_seen = |read: usize| match graph.probe(read) {
-        Some(Probe::Waiting(hop)) if sends_on(hop) => true,
-        _ => graph.home_of(read) == Some(location),
+    let is_seen = |read: usize| match graph.reading(read) {
+        Reading::Waiting { hop } if sends_on(hop) => true,
+        reading => reading.home(graph) == Some(location),
     };
     let sends_to_itself = (0..graph.hops.len()).any(|hop| sends_on(hop) && graph.receiving_location(hop) == location);
     graph.bounded_reads().into_iter().any(is_seen)

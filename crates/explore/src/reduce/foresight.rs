@@ -4,9 +4,8 @@
 //! and which it can no longer send. Local states come [without histories](Locals::without_histories), or one message
 //! received again and again would make endless new ones.
 
-use super::Situation;
-use crate::model::{Action, ChannelId, Check, Granularity, Letter, LocalId, Locals, Mailbox, State};
-use crate::tuning::{PlantedFault, Tuning};
+use crate::model::{ChannelId, Check, Granularity, Letter, LocalId, Locals, Mailbox, MemberStep, State};
+use crate::tuning::{Tuning, plant};
 use crate::{Table, Termination};
 use fixedbitset::FixedBitSet;
 
@@ -32,12 +31,7 @@ pub struct Outlook {
 }
 
 impl Foresight {
-    /// It tries no fault, and only one way to decide a choice.
-    pub fn applies(situation: &Situation) -> bool {
-        situation.is_plain() && !situation.has_choices
-    }
-
-    /// Gives nothing if a member's steps take prefixes, or if the analysis grows too large.
+    /// No member's steps may take prefixes. It gives nothing if the analysis grows too large.
     pub fn new(
         table: &mut Locals,
         granularities: &[Granularity],
@@ -45,9 +39,6 @@ impl Foresight {
         tuning: &Tuning,
         check: &mut Check,
     ) -> Result<Option<Self>, Termination> {
-        if granularities.contains(&Granularity::Product) {
-            return Ok(None);
-        }
         let mut all = Self::default();
         for (member, (local, mailbox)) in root.locals.iter().zip(&root.mailboxes).enumerate() {
             all.locals.insert(table.without_histories(*local));
@@ -63,19 +54,19 @@ impl Foresight {
                     tried.push(0);
                     all.outlooks.push(Outlook::default());
                     let no_mail = Mailbox::default();
-                    let Some(own) = granularities[member].actions(member, table.offers(local, &no_mail), MAX_STEPS)
+                    let Some(steps) = granularities[member].steps(member, table.offers(local, &no_mail), MAX_STEPS)
                     else {
                         return Ok(None);
                     };
-                    trials.extend(own.into_iter().map(|action| (action, None)));
+                    trials.extend(steps.into_iter().map(|step| (step, None)));
                 }
                 let fresh = std::mem::replace(&mut tried[from], all.letters.len())..all.letters.len();
                 work += 1 + fresh.len();
                 for letter in fresh.filter(|letter| all.letters[*letter].0 == member) {
                     trials.push((granularities[member].taking(member, all.letters[letter].1.channel), Some(letter)));
                 }
-                for (action, letter) in trials {
-                    arcs.extend(all.try_action(table, from, &action, letter).map(|to| (from, to)));
+                for (step, letter) in trials {
+                    arcs.extend(all.try_step(table, from, step, letter).map(|to| (from, to)));
                     check(table.usage)?;
                     if table.steps_computed() > MAX_STEPS || table.usage.operations + work > MAX_OPERATIONS {
                         return Ok(None);
@@ -83,18 +74,17 @@ impl Foresight {
                 }
             }
         }
-        if !tuning.plants(PlantedFault::IgnoredOnceIsDead) {
-            all.inherit(&arcs, |outlook| &mut outlook.heeds);
-        }
         all.inherit(&arcs, |outlook| &mut outlook.sends);
+        plant!(tuning, IgnoredOnceIsDead, arcs.clear());
+        all.inherit(&arcs, |outlook| &mut outlook.heeds);
         Ok(Some(all))
     }
 
     /// Notes what one step does, and gives the local state after it, unless it fails.
-    fn try_action(&mut self, table: &mut Locals, from: usize, action: &Action, letter: Option<usize>) -> Option<usize> {
+    fn try_step(&mut self, table: &mut Locals, from: usize, step: MemberStep, letter: Option<usize>) -> Option<usize> {
         let (local, outlook) = (self.locals[from], &mut self.outlooks[from]);
-        let effect =
-            table.suppose(local, action, letter.iter().map(|letter| self.letters[*letter].1.message).collect());
+        let taken = letter.iter().map(|letter| self.letters[*letter].1.message).collect();
+        let effect = table.suppose((local, step.into(), taken));
         if !effect.as_ref().is_ok_and(|effect| effect.is_none_from(local) && !effect.has_dropped) {
             outlook.heeds.extend(letter);
         }

@@ -9,14 +9,57 @@
 //! then, with every member taking the same steps in the same order, and with no more faults spent. A message that never
 //! comes first needs no fault at all. In a settled state each has come first, or its receiver has crashed.
 
-use super::Situation;
-use crate::model::Granularity;
-use crate::tuning::{PlantedFault, Tuning};
+use super::{Feature, Kind, Objection, Reducer, Setup, Situation};
+use crate::Termination;
+use crate::model::{Action, Check, Filter, Fragment, Granularity, Locals};
+use std::sync::Arc;
 
-/// By member.
-pub fn strikes_only_heads(situation: &Situation, granularities: &[Granularity], tuning: &Tuning) -> Vec<bool> {
-    let is_blind = !situation.looks_behind_heads || tuning.plants(PlantedFault::OnlyHeadsMatter);
-    let applies =
-        |granularity: &Granularity| is_blind && !situation.asks_liveness && *granularity != Granularity::Product;
-    granularities.iter().map(applies).collect()
+pub struct LateFaults;
+
+impl Reducer for LateFaults {
+    fn kind(&self) -> Kind {
+        Kind::LateFaults
+    }
+
+    fn knows(&self, feature: Feature) -> bool {
+        use Feature::*;
+        use lockstep_engine::FaultKind::*;
+        matches!(feature, Fault(Lose | Repeat | Crash | Restart) | ReadsCrashed | Linearizable | Choice | RunsGoRound)
+    }
+
+    fn objection(&self, situation: &Situation) -> Option<Objection> {
+        let strikes_message = |feature: &Feature| matches!(feature, Feature::Fault(kind) if kind.strikes_message());
+        (!situation.features.iter().any(strikes_message)).then_some(Objection::NothingToDo)
+    }
+
+    fn set_up(&mut self, setup: &mut Setup) -> Result<Option<Objection>, Termination> {
+        let granularities = setup.rules.granularities.iter();
+        let takes_one: Vec<_> = granularities.map(|granularity| *granularity != Granularity::Product).collect();
+        if !takes_one.contains(&true) {
+            return Ok(Some(Objection::StepsTakeBatches));
+        }
+        setup.rules.filters.push(Arc::new(OnlyHeads { takes_one }));
+        Ok(None)
+    }
+}
+
+struct OnlyHeads {
+    /// By member.
+    takes_one: Vec<bool>,
+}
+
+impl Filter for OnlyHeads {
+    fn keep_actions(
+        &self,
+        _: &mut Locals,
+        _: &Fragment,
+        actions: &mut Vec<Action>,
+        _: &mut Check,
+    ) -> Result<(), Termination> {
+        actions.retain(|action| {
+            let struck = action.as_fault().and_then(|allowed| allowed.fault.message());
+            struck.is_none_or(|message| message.position == 0 || !self.takes_one[message.member])
+        });
+        Ok(())
+    }
 }

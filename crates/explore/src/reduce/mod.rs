@@ -1,63 +1,174 @@
 //! Ways to visit fewer states. Each file says what it leaves out, when it applies, and why that is sound.
 //!
-//! None may change a verdict or a set of outcomes, and only [`unread_cells`] whether a step can fail. The plain search of the tests judges that.
+//! None may change a verdict or a set of outcomes. The plain search of the tests judges that.
 
-pub mod batches;
+mod batches;
 mod dead_messages;
 mod foresight;
-pub mod late_faults;
+mod late_faults;
+mod objection;
 mod partial_order;
-mod plan;
+mod path;
 mod quiet_steps;
-pub mod symmetry;
+mod read_fields;
+mod reduced_model;
+mod situation;
+mod symmetry;
 mod unread_cells;
 mod wasted_pulses;
 
-pub use foresight::Foresight;
-pub use partial_order::{Keep, PartialOrder};
-pub use plan::Plan;
-pub use quiet_steps::QuietSteps;
-pub use symmetry::Symmetry;
+pub use objection::Objection;
+pub use path::Finish;
+pub use reduced_model::{ReducedModel, Setup, Tables};
+pub use situation::{Feature, Situation};
 
-use crate::Findings;
-use lockstep_engine::{Act, FaultKind, Graph, Probe};
+use crate::model::{Check, Locals, Space, State, ViewId};
+use crate::{Reduction, Termination};
+use lockstep_engine::Graph;
+use path::Path;
 
-/// What a search has that may turn a reduction off.
-pub struct Situation {
-    pub has_faults: bool,
-    pub has_bounds: bool,
-    pub has_choices: bool,
-    /// It reads `waiting`, `crashed` or a `linearizable`.
-    pub has_probes: bool,
-    pub reads_waiting: bool,
-    pub asks_liveness: bool,
-    pub asks_settling: bool,
-    /// Something depends on a queue's messages besides the first.
-    pub looks_behind_heads: bool,
+/// In the order in which they are set up, and in which they make a run real.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Batches,
+    LateFaults,
+    UnreadCells,
+    WastedPulses,
+    QuietSteps,
+    Symmetry,
+    DeadMessages,
+    PartialOrder,
+    ReadFields,
 }
 
-impl Situation {
-    pub fn new(graph: &Graph, watched: &[usize], findings: &Findings<Act>) -> Self {
-        let mut active = graph.extras.allowances.iter().filter(|allowed| allowed.has_room_after(0));
-        let (probes, has_bounds) =
-            (watched.iter().filter_map(|read| graph.probe(*read)), !graph.extras.bounds.is_empty());
-        let reads_waiting = probes.clone().any(|probe| matches!(probe, Probe::Waiting(_)));
-        Self {
-            reads_waiting,
-            has_faults: active.clone().next().is_some(),
-            has_bounds,
-            has_choices: !graph.extras.choices.is_empty(),
-            has_probes: probes.clone().next().is_some(),
-            asks_liveness: !findings.liveness.is_empty(),
-            asks_settling: findings.needs_settling(),
-            looks_behind_heads: has_bounds
-                || reads_waiting
-                || active.any(|allowed| allowed.kind == FaultKind::Reorder || allowed.is_from_crashed),
+impl Kind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Batches => "batches",
+            Self::LateFaults => "late faults",
+            Self::UnreadCells => "unread cells",
+            Self::WastedPulses => "wasted pulses",
+            Self::QuietSteps => "quiet steps",
+            Self::Symmetry => "symmetry",
+            Self::DeadMessages => "dead messages",
+            Self::PartialOrder => "partial order",
+            Self::ReadFields => "read fields",
         }
     }
 
-    /// Whether members affect each other and the questions only through the messages that they take, and their outputs.
-    fn is_plain(&self) -> bool {
-        !(self.has_faults || self.has_bounds || self.has_probes || self.asks_liveness)
+    /// Its line of a report. One that has nothing to do in this search has none.
+    fn line(self, objection: Option<Objection>) -> Vec<Reduction> {
+        let line = Reduction::new(self.name().into(), objection);
+        Vec::from_iter((objection != Some(Objection::NothingToDo)).then_some(line))
+    }
+}
+
+/// One of each, none of them set up.
+pub fn all() -> Vec<Box<dyn Reducer>> {
+    vec![
+        Box::new(batches::Batches::default()),
+        Box::new(late_faults::LateFaults),
+        Box::new(unread_cells::UnreadCells),
+        Box::new(wasted_pulses::WastedPulses),
+        Box::new(quiet_steps::QuietSteps::default()),
+        Box::new(symmetry::Symmetry::default()),
+        Box::new(dead_messages::DeadMessages),
+        Box::new(partial_order::PartialOrder::default()),
+        Box::new(read_fields::ReadFields::default()),
+    ]
+}
+
+/// Columns, by bit.
+#[derive(Clone, Copy)]
+pub struct ColumnSet(u64);
+
+impl ColumnSet {
+    #[inline]
+    pub fn contains(self, column: usize) -> bool {
+        self.0 >> column & 1 == 1
+    }
+}
+
+/// Whose edges are followed in one state.
+pub enum Kept {
+    Unprepared,
+    All,
+    /// They stand for all only if one of them leads out of every cycle.
+    Only(ColumnSet),
+}
+
+/// A reduction. Past the first three methods, each does nothing unless it is overridden.
+pub trait Reducer: Send + Sync {
+    fn kind(&self) -> Kind;
+
+    /// Whether its argument covers a feature. It lists those that it does, so that a new one turns it off.
+    fn knows(&self, feature: Feature) -> bool;
+
+    /// Readies it for a search that begins, or begins again. It may narrow the rules, or object after all.
+    fn set_up(&mut self, setup: &mut Setup) -> Result<Option<Objection>, Termination>;
+
+    /// Why it does not apply, although it knows every feature.
+    fn objection(&self, _situation: &Situation) -> Option<Objection> {
+        None
+    }
+
+    /// Why it would not pay, judging by a search that has gone without it.
+    fn objection_from_experience(&self, _situation: &Situation, _locals: &Locals) -> Option<Objection> {
+        None
+    }
+
+    /// Whether the search has shown that it was wrong to apply, so that the stored states are of no use.
+    fn is_refuted(&self) -> bool {
+        false
+    }
+
+    /// Gives a row's fragments other edges, before the space would give them theirs.
+    fn choose_edges(&mut self, _space: &mut Space, _row: &[u32], _check: &mut Check) -> Result<(), Termination> {
+        Ok(())
+    }
+
+    /// Works out what the next two need, once the space has prepared a row.
+    fn prepare(&mut self, _space: &mut Space, _row: &[u32], _check: &mut Check) -> Result<(), Termination> {
+        Ok(())
+    }
+
+    /// It is asked only if [`Self::postpones_steps`], as it would cost time in every state.
+    fn kept_columns(&self, _space: &Space, _row: &[u32]) -> Kept {
+        Kept::All
+    }
+
+    fn postpones_steps(&self) -> bool {
+        false
+    }
+
+    /// Turns a successor into the row that is stored for it, or fails if that is not prepared.
+    /// It is asked only if [`Self::merges_states`].
+    fn represent(&self, _row: &mut [u32]) -> Option<()> {
+        Some(())
+    }
+
+    fn merges_states(&self) -> bool {
+        false
+    }
+
+    /// The views of all the states that a stored one stands for, its own first.
+    fn images(&self, _views: &[ViewId]) -> Option<Vec<Vec<ViewId>>> {
+        None
+    }
+
+    /// Whether a property could make something else of these views than of all that it has been asked about.
+    fn is_new_to(&mut self, _locals: &Locals, _property: usize, _views: &[ViewId]) -> bool {
+        true
+    }
+
+    /// Puts back into a path what it has left out.
+    fn make_real(&self, _space: &mut Space, _root: &State, _path: &mut Path) {}
+
+    fn report(&self, _graph: &Graph, objection: Option<Objection>) -> Vec<Reduction> {
+        self.kind().line(objection)
+    }
+
+    fn bytes(&self) -> usize {
+        0
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! **It leaves out** orders of steps that commute.
 //!
-//! **It applies** to rows of 2 to 64 columns. A choice only gives a member more steps, and does no harm. **It is off**
+//! **It applies** to 2 to 64 members. A choice only gives a member more steps, and does no harm. **It is off**
 //! with faults, bounds, probes and liveness. Steps that share a budget of faults, or that a bound may cut, do not
 //! commute. `waiting` sees every send, a `linearizable` the order of all calls, and fairness the steps that are put off.
 //!
@@ -13,18 +13,12 @@
 //! that the others are not put off round a cycle. They can still be put off along a path that never ends, so the
 //! search gives a share of its time to a frontier without this reduction.
 
-use super::{Foresight, Situation};
-use crate::model::{ChannelId, FragmentId, Granularity, Id, MAX_COLUMNS, Space};
-use crate::tuning::{PlantedFault, Tuning};
+use super::foresight::Foresight;
+use super::{ColumnSet, Feature, Kept, Kind, Objection, Reducer, Setup, Situation};
+use crate::Termination;
+use crate::model::{ChannelId, Check, FragmentId, Granularity, Id, MAX_COLUMNS, Space};
+use crate::tuning::{Tuning, plant};
 use std::sync::Arc;
-
-/// What the questions need it to keep.
-#[derive(Clone, Copy)]
-pub struct Keep {
-    /// Every combination of histories, for `always` and `sometimes`.
-    pub views: bool,
-    pub settled_states: bool,
-}
 
 /// How a fragment depends on the others.
 #[derive(Clone, Copy, Default)]
@@ -38,23 +32,15 @@ struct Dependence {
     may_send: u128,
 }
 
+#[derive(Default)]
 pub struct PartialOrder {
-    keep: Keep,
+    /// Every combination of histories, for `always` and `sometimes`.
+    keeps_views: bool,
+    keeps_settled_states: bool,
     foresight: Option<Arc<Foresight>>,
     tuning: Tuning,
     /// By fragment.
     dependences: Vec<Dependence>,
-}
-
-/// Columns, by bit.
-#[derive(Clone, Copy)]
-pub struct ColumnSet(u64);
-
-impl ColumnSet {
-    #[inline]
-    pub fn contains(self, column: usize) -> bool {
-        self.0 >> column & 1 == 1
-    }
 }
 
 fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
@@ -69,35 +55,59 @@ fn fold_letters(letters: impl Iterator<Item = usize>) -> u128 {
     letters.fold(0, |bits, letter| bits | 1 << (letter % 128))
 }
 
-impl PartialOrder {
-    pub fn applies(situation: &Situation) -> bool {
-        situation.is_plain()
+impl Reducer for PartialOrder {
+    fn kind(&self) -> Kind {
+        Kind::PartialOrder
     }
 
-    pub fn new(space: &Space, keep: Keep, foresight: Option<Arc<Foresight>>, tuning: Tuning) -> Option<Self> {
-        let applies = (2..=MAX_COLUMNS).contains(&space.columns.len());
-        applies.then_some(Self { keep, foresight, tuning, dependences: Vec::new() })
+    fn knows(&self, feature: Feature) -> bool {
+        use Feature::*;
+        matches!(feature, Choice | RunsGoRound)
     }
 
-    pub fn bytes(&self) -> usize {
-        self.dependences.capacity() * size_of::<Dependence>()
+    fn objection(&self, situation: &Situation) -> Option<Objection> {
+        (!(2..=MAX_COLUMNS).contains(&situation.graph.members.len())).then_some(Objection::MemberCount)
     }
 
-    #[inline]
-    pub fn is_prepared(&self, row: &[u32]) -> bool {
-        row.iter().all(|id| self.dependences.get(*id as usize).is_some_and(|dependence| dependence.is_known))
+    fn set_up(&mut self, setup: &mut Setup) -> Result<Option<Objection>, Termination> {
+        *self = Self {
+            keeps_views: setup.situation.asks_of_every_state,
+            keeps_settled_states: setup.situation.seeks_settled_states,
+            foresight: setup.tables.foresight.clone(),
+            tuning: setup.situation.tuning,
+            dependences: Vec::new(),
+        };
+        Ok(None)
     }
 
-    /// The space must have prepared the row first.
-    pub fn prepare(&mut self, space: &mut Space, row: &[u32]) {
+    fn prepare(&mut self, space: &mut Space, row: &[u32], _: &mut Check) -> Result<(), Termination> {
         self.dependences.resize(space.fragment_count(), Dependence::default());
         for id in row.iter().copied().map(FragmentId) {
             if !self.dependences[id.index()].is_known {
                 self.dependences[id.index()] = self.study(space, id);
             }
         }
+        Ok(())
     }
 
+    fn kept_columns(&self, space: &Space, row: &[u32]) -> Kept {
+        let is_known = |id: &u32| self.dependences.get(*id as usize).is_some_and(|dependence| dependence.is_known);
+        if !row.iter().all(is_known) {
+            return Kept::Unprepared;
+        }
+        self.stubborn_set(space, row).map_or(Kept::All, Kept::Only)
+    }
+
+    fn postpones_steps(&self) -> bool {
+        true
+    }
+
+    fn bytes(&self) -> usize {
+        self.dependences.capacity() * size_of::<Dependence>()
+    }
+}
+
+impl PartialOrder {
     fn study(&self, space: &mut Space, id: FragmentId) -> Dependence {
         let local = space.fragment(id).local;
         let foreseen = self.foresight.as_ref().map(|all| (all, all.outlook(&mut space.locals, local)));
@@ -126,26 +136,23 @@ impl PartialOrder {
                 (channels.filter(|channel| is_open(*channel)).fold(0, add_sender), !0, !0)
             }
         };
-        Dependence {
-            is_known: true,
-            changes_view: changes_view && !self.tuning.plants(PlantedFault::ViewsMayChange),
-            waits_for: if self.tuning.plants(PlantedFault::NobodyWakes) { 0 } else { waits_for },
-            awaits,
-            may_send,
-        }
+        let mut dependence = Dependence { is_known: true, changes_view, waits_for, awaits, may_send };
+        plant!(self.tuning, ViewsMayChange, dependence.changes_view = false);
+        plant!(self.tuning, NobodyWakes, dependence.waits_for = 0);
+        dependence
     }
 
     /// Of the stubborn sets of a prepared row, the one with the fewest steps, unless that has them all.
-    pub fn stubborn_set(&self, space: &Space, row: &[u32]) -> Option<ColumnSet> {
+    fn stubborn_set(&self, space: &Space, row: &[u32]) -> Option<ColumnSet> {
         let steps = |set: u64| ones(set).map(|column| space.edges(FragmentId(row[column])).len()).sum::<usize>();
         let (mut fewest, mut best) = (steps(u64::MAX >> (MAX_COLUMNS - row.len())), None);
         for seed in (0..row.len()).filter(|seed| steps(1 << seed) > 0) {
-            if self.keep.settled_states && space.facts(FragmentId(row[seed])).is_at_rest {
+            if self.keeps_settled_states && space.info(FragmentId(row[seed])).is_at_rest {
                 continue;
             }
             let set = self.close(space, row, seed);
             let changes_view = || ones(set).any(|column| self.dependences[row[column] as usize].changes_view);
-            if steps(set) < fewest && !(self.keep.views && changes_view()) {
+            if steps(set) < fewest && !(self.keeps_views && changes_view()) {
                 (fewest, best) = (steps(set), Some(ColumnSet(set)));
             }
         }
@@ -168,11 +175,5 @@ impl PartialOrder {
             fresh = reached & !set;
         }
         set
-    }
-
-    /// Whether a set may stand for all, given whether one of its steps leads out of every cycle.
-    #[inline]
-    pub fn accepts(&self, leads_onward: bool) -> bool {
-        leads_onward || self.tuning.plants(PlantedFault::NoCycleProviso)
     }
 }

@@ -7,54 +7,80 @@
 //! others cannot tell apart, it also drops one whose end the other reaches by quiet steps.
 //!
 //! **It applies** to members with one column, wherever the quiet steps ahead are few enough to list. **It is off** under
-//! a bound on queues, as a message that is put off fills one, and for liveness.
+//! a bound on queues, as a message that is put off fills one, and for liveness. A quiet step may also be all
+//! that parts the runs that settle from one that never can.
 //!
 //! **It is sound** because a stored state *covers* each state that its members reach by quiet steps alone, which has the
 //! same histories and ledger. New mail goes to the back of a queue, so it spoils no quiet step, and what was covered still
 //! is. A quiet step leads from a covered state to another. A loud one is the end of an edge, or of one that is covered. So
 //! every reachable state is covered. A member counts as at rest, or as failing, if quiet steps can bring it there.
 
-use crate::model::{Action, Check, Edge, Facts, FragmentId, Id, Space};
-use crate::tuning::{PlantedFault, Tuning};
+use super::path::Path;
+use super::{Feature, Kind, Objection, Reducer, Setup};
+use crate::model::{Action, Check, Edge, FragmentId, FragmentInfo, Id, Space, State};
+use crate::tuning::{Tuning, plant};
 use crate::{Table, Termination};
 
+#[derive(Default)]
 pub struct QuietSteps {
     tuning: Tuning,
     /// By fragment: its steps as they are, once they have been studied.
-    plain: Vec<Facts>,
+    plain: Vec<FragmentInfo>,
     /// By fragment: the last walk that has met it.
     marks: Vec<u32>,
     walks: u32,
 }
 
 fn is_quiet(space: &Space, from: FragmentId, edge: &Edge) -> bool {
-    edge.is_private() && space.facts(edge.target).view == space.facts(from).view
+    edge.is_private() && space.info(edge.target).view == space.info(from).view
 }
 
-impl QuietSteps {
-    pub fn new(tuning: Tuning) -> Self {
-        Self { tuning, plain: Vec::new(), marks: Vec::new(), walks: 0 }
+impl Reducer for QuietSteps {
+    fn kind(&self) -> Kind {
+        Kind::QuietSteps
     }
 
-    pub fn bytes(&self) -> usize {
-        self.plain.capacity() * size_of::<Facts>() + self.marks.capacity() * 4
+    fn knows(&self, feature: Feature) -> bool {
+        use Feature::*;
+        use lockstep_engine::FaultKind::*;
+        matches!(feature, Fault(Lose | Repeat | Reorder | Crash | Restart) | LossFromCrashed | TestedBound)
+            || matches!(feature, ReadsWaiting | ReadsCrashed | Linearizable | Choice)
     }
 
-    /// Gives a row's fragments their edges, before the space would.
-    pub fn prepare(&mut self, space: &mut Space, row: &[u32], check: &mut Check) -> Result<(), Termination> {
+    fn set_up(&mut self, setup: &mut Setup) -> Result<Option<Objection>, Termination> {
+        *self = Self { tuning: setup.situation.tuning, ..Self::default() };
+        setup.rules.spread.fill(1);
+        Ok(None)
+    }
+
+    fn choose_edges(&mut self, space: &mut Space, row: &[u32], check: &mut Check) -> Result<(), Termination> {
         for id in space.fragments_in(row).iter().copied().map(FragmentId) {
-            if !space.facts(id).is_known && space.columns.siblings(space.fragment(id).column as usize).len() == 1 {
+            if !space.info(id).is_known {
                 self.fuse(space, id, check)?;
             }
         }
         Ok(())
     }
 
+    fn make_real(&self, space: &mut Space, _: &State, path: &mut Path) {
+        for leg in &mut path.legs {
+            let (mut actions, end) = self.lead_in(space, leg.start, |info| leg.aim.is_met_by(space, info));
+            actions.extend(leg.actions.drain(..).map(|(_, action)| (end, action)));
+            leg.actions = actions;
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        self.plain.capacity() * size_of::<FragmentInfo>() + self.marks.capacity() * 4
+    }
+}
+
+impl QuietSteps {
     /// Whether this walk meets the fragment for the first time.
     fn meets(&mut self, id: FragmentId) -> bool {
         if self.marks.len() <= id.index() {
             self.marks.resize(id.index() + 1, 0);
-            self.plain.resize(id.index() + 1, Facts::default());
+            self.plain.resize(id.index() + 1, FragmentInfo::default());
         }
         std::mem::replace(&mut self.marks[id.index()], self.walks) != self.walks
     }
@@ -70,7 +96,8 @@ impl QuietSteps {
         met.clear();
         met.extend(self.meets(start).then_some(start));
         let mut next = 0;
-        while let Some(&from) = met.get(next).filter(|_| next < self.tuning.quiet_reach) {
+        while next < met.len().min(self.tuning.quiet_reach) {
+            let from = met[next];
             if !self.plain[from.index()].is_known {
                 self.plain[from.index()] = space.study(from, check)?;
             }
@@ -91,41 +118,59 @@ impl QuietSteps {
             space.adopt(id, self.plain[id.index()].clone());
             return Ok(());
         }
-        let (mut facts, mut loud) = (self.plain[id.index()].clone(), Vec::new());
-        for (from, plain) in met.iter().map(|from| (*from, &self.plain[from.index()])) {
-            facts.is_at_rest |= plain.is_at_rest && !self.tuning.plants(PlantedFault::NobodyDrains);
-            facts.failing = facts.failing.or(plain.failing);
-            loud.extend(space.edges_of(plain).iter().filter(|edge| !is_quiet(space, from, edge)).cloned());
+        let mut info = self.plain[id.index()].clone();
+        let mut loud_edges = Vec::new();
+        for &from in &met {
+            let plain = &self.plain[from.index()];
+            info.is_at_rest |= plain.is_at_rest;
+            info.failing = info.failing.or(plain.failing);
+            loud_edges.extend(space.edges_of(plain).iter().filter(|edge| !is_quiet(space, from, edge)).cloned());
         }
+        plant!(self.tuning, NobodyDrains, info.is_at_rest = self.plain[id.index()].is_at_rest);
+
         // The sort is stable, so of those that look the same the nearest stays first.
-        let sameness = |edge: &Edge| (!self.tuning.plants(PlantedFault::AnyEndCovers)).then(|| edge.publicity());
-        loud.sort_by_key(sameness);
-        let (groups, mut kept): (Vec<_>, _) = (loud.chunk_by(|a, b| sameness(a) == sameness(b)).collect(), Vec::new());
+        loud_edges.sort_by_key(Edge::visible_effect);
+        let mut groups: Vec<_> = loud_edges.chunk_by(|a, b| a.visible_effect() == b.visible_effect()).collect();
+        plant!(self.tuning, AnyEndCovers, groups = vec![&loud_edges[..]]);
+        let mut kept = Vec::new();
         for alike in groups {
-            self.walks += 1;
-            for (nth, edge) in alike.iter().enumerate() {
-                if edge.fails() {
-                    kept.push(edge.clone());
-                } else if self.marks.get(edge.target.index()) != Some(&self.walks) {
-                    kept.push(edge.clone());
-                    if alike[nth + 1..].iter().any(|later| later.target != edge.target) {
-                        self.walk(space, edge.target, &mut met, check)?;
-                    } else {
-                        self.meets(edge.target);
-                    }
+            self.keep_uncovered(space, alike, &mut kept, &mut met, check)?;
+        }
+        space.adopt_with_edges(id, info, kept);
+        Ok(())
+    }
+
+    /// Of edges that look the same to others, keeps those whose end no earlier one reaches by quiet steps.
+    fn keep_uncovered(
+        &mut self,
+        space: &mut Space,
+        alike: &[Edge],
+        kept: &mut Vec<Edge>,
+        scratch: &mut Vec<FragmentId>,
+        check: &mut Check,
+    ) -> Result<(), Termination> {
+        self.walks += 1;
+        for (nth, edge) in alike.iter().enumerate() {
+            if edge.fails() {
+                kept.push(edge.clone());
+            } else if self.marks.get(edge.target.index()) != Some(&self.walks) {
+                kept.push(edge.clone());
+                if alike[nth + 1..].iter().any(|later| later.target != edge.target) {
+                    self.walk(space, edge.target, scratch, check)?;
+                } else {
+                    self.meets(edge.target);
                 }
             }
         }
-        space.adopt_with_edges(id, facts, kept);
         Ok(())
     }
 
     /// The fewest quiet steps from a prepared fragment to one whose own steps are as wanted, and that one.
-    pub fn lead_in(
+    fn lead_in(
         &self,
         space: &Space,
         start: FragmentId,
-        is_wanted: impl Fn(&Facts) -> bool,
+        is_wanted: impl Fn(&FragmentInfo) -> bool,
     ) -> (Vec<(FragmentId, Action)>, FragmentId) {
         let (mut met, mut arrivals, mut next) = (Table::from_iter([start]), Vec::<(usize, &Edge)>::new(), 0);
         while let Some(plain) =

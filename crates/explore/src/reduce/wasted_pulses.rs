@@ -6,48 +6,88 @@
 //!
 //! **It is sound** because the same step without the pulse gives the same cells, histories and messages, and keeps the
 //! budget. Nothing can read a budget, a state may be settled with pulses left, and more budget never rules out a step, a
-//! fault or a way through the bounds. So the richer state can do all that the poorer one can.
+//! fault or a way through the bounds. So the richer state can do all that the poorer one can. But a wasted pulse may be
+//! all that parts the runs that settle from one that never can.
 
-use crate::model::{Action, Effect, LocalId, Locals, Mailbox, Source, StrikeOut};
-use crate::tuning::{PlantedFault, Tuning};
+use super::{Feature, Kind, Objection, Reducer, Setup, Situation};
+use crate::model::{Action, Check, EventSource, Filter, Fragment, Locals, MemberStep};
+use crate::tuning::{Tuning, plant};
+use crate::{Table, Termination};
+use std::sync::Arc;
 
-pub fn rule(tuning: &Tuning) -> StrikeOut {
-    match tuning.plants(PlantedFault::SendsAreWasted) {
-        true => |locals, local, mailbox, actions| strike_out(locals, local, mailbox, actions, |_, _| true),
-        false => {
-            |locals, local, mailbox, actions| strike_out(locals, local, mailbox, actions, |a, b| a.sends == b.sends)
-        }
+pub struct WastedPulses;
+
+impl Reducer for WastedPulses {
+    fn kind(&self) -> Kind {
+        Kind::WastedPulses
+    }
+
+    fn knows(&self, feature: Feature) -> bool {
+        use Feature::*;
+        use lockstep_engine::FaultKind::*;
+        matches!(feature, Fault(Lose | Repeat | Reorder | Crash | Restart) | LossFromCrashed | QueueBound | TestedBound)
+            || matches!(feature, ReadsWaiting | ReadsCrashed | Linearizable | Choice)
+    }
+
+    fn objection(&self, situation: &Situation) -> Option<Objection> {
+        situation.graph.timers.iter().all(|timer| timer.is_endless()).then_some(Objection::NoBudget)
+    }
+
+    fn set_up(&mut self, setup: &mut Setup) -> Result<Option<Objection>, Termination> {
+        setup.rules.filters.push(Arc::new(UsefulPulses { tuning: setup.situation.tuning }));
+        Ok(None)
     }
 }
 
-/// Removes from a fragment's actions those with a pulse that changes nothing.
-fn strike_out(
-    locals: &mut Locals,
-    local: LocalId,
-    mailbox: &Mailbox,
-    actions: &mut Vec<Action>,
-    send_alike: fn(&Effect, &Effect) -> bool,
-) {
-    let graph = locals.graph.clone();
-    let is_budgeted =
-        |action: &Action, source: Source| matches!(source, Source::Timer(_)) && source.runs_out(&graph, action.member);
-    // Without its pulse a step may meet other choices, and so be no step.
-    let with_picks: Option<crate::Table<Action>> =
-        graph.has_choices_at(locals.local(local).member).then(|| actions.iter().cloned().collect());
-    actions.retain(|action| {
-        let mut pulses = action.uses().enumerate().filter(|(_, (source, _))| is_budgeted(action, *source));
-        !pulses.any(|(nth, _)| {
-            let mut thrifty = action.clone();
-            thrifty.lessen(nth);
-            if with_picks.as_ref().is_some_and(|all| !all.contains(&thrifty)) {
-                return false;
+struct UsefulPulses {
+    tuning: Tuning,
+}
+
+impl Filter for UsefulPulses {
+    fn keep_actions(
+        &self,
+        locals: &mut Locals,
+        fragment: &Fragment,
+        actions: &mut Vec<Action>,
+        check: &mut Check,
+    ) -> Result<(), Termination> {
+        // Without its pulse a step may meet other choices, and so be no step.
+        let has_choices = locals.graph.has_choices_at(locals.local(fragment.local).member);
+        let with_picks: Option<Table<_>> =
+            has_choices.then(|| actions.iter().filter_map(Action::as_step).cloned().collect());
+        let mut stop = Ok(());
+        actions.retain(|action| {
+            let Some(step) = action.as_step().filter(|_| stop.is_ok()) else { return true };
+            for (nth, (source, _)) in step.uses().enumerate() {
+                if !matches!(source, EventSource::Timer(_)) || !source.runs_out(&locals.graph, step.member) {
+                    continue;
+                }
+                let mut thrifty = step.clone();
+                thrifty.lessen(nth);
+                let is_step = with_picks.as_ref().is_none_or(|all| all.contains(&thrifty));
+                let is_wasted = is_step && self.differ_only_in_budgets(locals, fragment, [step.clone(), thrifty]);
+                stop = check(locals.usage);
+                if is_wasted {
+                    return false;
+                }
             }
-            let [Ok(one), Ok(other)] = [action, &thrifty].map(|own| locals.step(local, own, mailbox.peek(own))) else {
-                return false;
-            };
-            send_alike(&one, &other)
-                && one.events == other.events
-                && locals.local(one.local).is_but_for_budgets(locals.local(other.local))
-        })
-    });
+            true
+        });
+        stop
+    }
+}
+
+impl UsefulPulses {
+    fn differ_only_in_budgets(&self, locals: &mut Locals, fragment: &Fragment, steps: [MemberStep; 2]) -> bool {
+        let effects = steps.map(|step| {
+            let taken = fragment.mailbox.peek(&step);
+            locals.step((fragment.local, step.into(), taken))
+        });
+        let [Ok(one), Ok(other)] = effects else { return false };
+        let mut send_alike = one.sends == other.sends;
+        plant!(self.tuning, SendsAreWasted, send_alike = true);
+        send_alike
+            && one.events == other.events
+            && locals.local(one.local).is_but_for_budgets(locals.local(other.local))
+    }
 }

@@ -1,18 +1,18 @@
 //! The whole state graph of a small space, for drawing.
 
-use crate::model::{Granularity, Locals, Passage, Space, State, Style, Usage};
+use crate::model::{Locals, Passage, Rules, Space, State, Usage};
 use crate::{Moves, Table, Termination};
 use lockstep_engine::{Claim, Graph, Playable, Property, Step, World};
 use std::sync::Arc;
 
 pub struct Atlas<S = Step> {
-    pub states: Vec<Place<S>>,
+    pub states: Vec<AtlasState<S>>,
     pub edges: Vec<(usize, usize)>,
     rows: Table<Vec<u32>>,
     space: Space,
 }
 
-pub struct Place<S = Step> {
+pub struct AtlasState<S = Step> {
     /// The state before it on a shortest run, and the step from there.
     pub arrival: Option<(usize, S)>,
     pub is_settled: bool,
@@ -36,9 +36,9 @@ impl<S: Playable> Atlas<S> {
 
     /// Gives nothing if the space is too large to draw.
     pub fn chart(graph: &Arc<Graph>, moves: Moves) -> Option<Self> {
-        let granularities = vec![Granularity::of(moves); graph.members.len()];
-        let locals = Locals::new(graph, &graph.judged_reads());
-        let space = Space::new(locals, granularities, Style::default(), &vec![1; graph.locations.len()]);
+        let mut watched: Vec<_> = graph.judged_reads().into_iter().map(|read| graph.reading(read)).collect();
+        watched.sort();
+        let space = Space::new(Locals::new(graph, &watched), Rules::new(graph, moves));
         let mut atlas = Self { states: Vec::new(), edges: Vec::new(), rows: Table::default(), space };
         let root = atlas.row_of(&mut World::processes_only(graph).ok()?);
         atlas.add(root, None)?;
@@ -57,14 +57,15 @@ impl<S: Playable> Atlas<S> {
 
     fn add(&mut self, row: Vec<u32>, arrival: Option<(usize, S)>) -> Option<usize> {
         let (index, is_new) = self.rows.insert_full(row);
-        self.states.extend(is_new.then_some(Place { arrival, is_settled: false, is_bad: false }));
+        self.states.extend(is_new.then_some(AtlasState { arrival, is_settled: false, is_bad: false }));
         (index < Atlas::MAX_STATES).then_some(index)
     }
 
     fn expand(&mut self, graph: &Graph, at: usize) -> Option<()> {
         let row = self.rows[at].clone();
         let check = &mut |usage: Usage| {
-            let is_cheap = usage.operations <= Self::MAX_OPERATIONS && usage.estimated_bytes <= Self::MAX_BYTES;
+            let is_cheap = (usage.is_uncounted() || usage.operations <= Self::MAX_OPERATIONS)
+                && usage.estimated_bytes <= Self::MAX_BYTES;
             is_cheap.then_some(()).ok_or(Termination::TimeLimit)
         };
         self.space.prepare(&row, check).ok()?;

@@ -1,21 +1,21 @@
 //! One state's successors, read from the tables alone, so that threads can share them.
 
-use super::ground::Ground;
 use crate::Table;
 use crate::model::{Edge, FragmentId, Passage, Space, ViewId};
-use crate::reduce::{PartialOrder, Symmetry};
+use crate::reduce::{Kept, ReducedModel};
 use crate::store::{RECORD_HEAD, Records, StateId, Store};
+use crate::tuning::{Tuning, plant};
 
 /// All that the questions see of a state: each member's view, the ledger's, and then whether it is settled.
 pub type Appearance = Box<[u32]>;
 
 #[derive(Clone, Copy)]
 pub struct Expander<'a> {
-    space: &'a Space,
-    store: &'a Store,
-    judged: &'a Table<Appearance>,
-    symmetry: Option<&'a Symmetry>,
-    partial_order: Option<&'a PartialOrder>,
+    pub model: &'a ReducedModel,
+    pub store: &'a Store,
+    pub judged: &'a Table<Appearance>,
+    pub may_postpone: bool,
+    pub tuning: &'a Tuning,
 }
 
 /// What came of expanding some states. Each thread fills one, so no two share a cache line.
@@ -29,7 +29,7 @@ pub struct Successors {
     pub to_judge: Vec<StateId>,
     pub transitions: usize,
     pub settled: usize,
-    /// States in which partial order has left steps out.
+    /// States in which steps were put off.
     pub narrowed: usize,
     pub tally: Tally,
     row: Vec<u32>,
@@ -71,21 +71,17 @@ fn write_appearance(space: &Space, row: &[u32], appearance: &mut Vec<u32>) -> Op
     let (mut is_settled, mut fails) = (true, false);
     appearance.clear();
     for &id in space.fragments_in(row) {
-        let facts = Some(space.facts(FragmentId(id))).filter(|facts| facts.is_known)?;
-        is_settled &= facts.is_at_rest;
-        fails |= facts.has_failing_action();
-        appearance.push(facts.view.0);
+        let info = Some(space.info(FragmentId(id))).filter(|info| info.is_known)?;
+        is_settled &= info.is_at_rest;
+        fails |= info.has_failing_action();
+        appearance.push(info.view.0);
     }
     appearance.truncate(space.granularities.len());
     appearance.extend([space.ledger_view_in(row).0, is_settled.into()]);
     Some(fails)
 }
 
-impl<'a> Expander<'a> {
-    pub fn new(ground: &'a Ground, store: &'a Store, partial_order: Option<&'a PartialOrder>) -> Self {
-        Self { space: &ground.space, store, judged: &ground.judged, symmetry: ground.symmetry.as_ref(), partial_order }
-    }
-
+impl Expander<'_> {
     pub fn expand(&self, id: StateId, out: &mut Successors) {
         let (mut row, mut scratch) = (std::mem::take(&mut out.row), std::mem::take(&mut out.scratch));
         self.store.read(id, &mut row);
@@ -97,7 +93,7 @@ impl<'a> Expander<'a> {
 
     #[inline]
     fn try_expand(&self, id: StateId, row: &[u32], scratch: &mut Vec<u32>, out: &mut Successors) -> Option<()> {
-        let fails = write_appearance(self.space, row, scratch)?;
+        let fails = write_appearance(&self.model.space, row, scratch)?;
         let is_settled = scratch[scratch.len() - 1] != 0;
         if !scratch.iter().eq(&out.last_judged) && self.judged.contains(&scratch[..]) {
             out.last_judged.clone_from(scratch);
@@ -117,7 +113,7 @@ impl<'a> Expander<'a> {
                 |edge, passage, _| {
                     if edge.is_fault || passage != Passage::Open {
                         needs_judging |= passage == Passage::Fails;
-                        pending.push((passage, self.space.allowance_of(edge)));
+                        pending.push((passage, self.model.space.allowance_of(edge)));
                     }
                 },
             )?;
@@ -132,20 +128,24 @@ impl<'a> Expander<'a> {
         Some(())
     }
 
-    /// Writes the successors of a stubborn set, and tells whether they may stand for all.
+    /// Writes the successors of the columns that are kept, and tells whether they may stand for all.
     #[inline]
     fn write_reduced(&self, id: StateId, row: &[u32], records: &mut Vec<u32>) -> Option<bool> {
-        let Some(partial_order) = self.partial_order else { return Some(false) };
-        if !partial_order.is_prepared(row) {
-            return None;
+        if !self.may_postpone {
+            return Some(false);
         }
-        let Some(set) = partial_order.stubborn_set(self.space, row) else { return Some(false) };
+        let set = match self.model.kept_columns(row) {
+            Kept::Unprepared => return None,
+            Kept::All => return Some(false),
+            Kept::Only(set) => set,
+        };
         let mut leads_onward = false;
         let note = |edge: &Edge, _, next: &[u32]| {
             leads_onward = leads_onward || edge.is_irreversible || self.store.is_deeper(next);
         };
         self.write_records(id, row, records, |column| set.contains(column), note)?;
-        Some(partial_order.accepts(leads_onward))
+        plant!(self.tuning, NoCycleProviso, leads_onward = true);
+        Some(leads_onward)
     }
 
     #[inline]
@@ -159,18 +159,18 @@ impl<'a> Expander<'a> {
     ) -> Option<()> {
         records.clear();
         for (column, &fragment) in
-            self.space.fragments_in(row).iter().enumerate().filter(|(column, _)| is_chosen(*column))
+            self.model.space.fragments_in(row).iter().enumerate().filter(|(column, _)| is_chosen(*column))
         {
-            for edge in self.space.edges(FragmentId(fragment)) {
+            for edge in self.model.space.edges(FragmentId(fragment)) {
                 records.extend_from_slice(&[0, id.0]);
                 records.extend_from_slice(row);
                 let first = records.len() - row.len();
-                let passage = self.space.follow(&mut records[first..], column, edge)?;
+                let passage = self.model.space.follow(&mut records[first..], column, edge)?;
                 note(edge, passage, &records[first..]);
                 if passage != Passage::Open {
                     records.truncate(first - RECORD_HEAD);
-                } else if let Some(symmetry) = self.symmetry {
-                    symmetry.normalize(&mut records[first..])?;
+                } else {
+                    self.model.represent(&mut records[first..])?;
                 }
             }
         }

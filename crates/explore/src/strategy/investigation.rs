@@ -4,12 +4,11 @@
 use super::cycles::States;
 use super::limits::Limits;
 use super::shrink::Shrinker;
-use crate::model::{Action, Locals, Log, State, Usage, ViewId};
+use crate::model::{Action, Locals, Log, Start, State, Usage, ViewId};
 use crate::questions::{Goal, Inquiry};
-use crate::reduce::Situation;
 use crate::store::Workers;
 use crate::{Coverage, Findings, Search, StartError, StepFailure, Termination};
-use lockstep_engine::{Act, Failure, Lap, StepError, World};
+use lockstep_engine::{Act, Failure, Lap, Reading, StepError, World};
 
 /// Steps that shrinking may replay for one finding, and for all outcomes together.
 const SHRINKING_STEPS: usize = 4_000_000;
@@ -18,13 +17,8 @@ pub struct Investigation<'a> {
     pub search: &'a Search,
     pub inquiry: Inquiry,
     pub limits: Limits<'a>,
-    pub situation: Situation,
-    pub start: World,
+    pub start: Start,
     pub workers: Workers,
-    log: Log,
-    pub watched: Vec<usize>,
-    /// By node, if any: whether steps leave it out.
-    pub skipped: Vec<bool>,
     steps_for_outcomes: usize,
     /// What the outcomes' runs are taken to hold.
     outcome_bytes: usize,
@@ -48,17 +42,14 @@ enum Replay {
 impl<'a> Investigation<'a> {
     pub fn begin(search: &'a Search, progress: &'a mut dyn FnMut(&Findings<Act>) -> bool) -> Result<Self, StartError> {
         let (limits, inquiry) = (Limits::new(search, progress), Inquiry::new(search));
-        let (start, watched) = (search.first_world()?, inquiry.watched());
+        let log = Log::new(&search.graph, &search.commutative);
+        let start = Start { world: search.first_world()?, watched: inquiry.watched(), log, skipped: Vec::new() };
         Ok(Self {
             search,
-            situation: Situation::new(&search.graph, &watched, &inquiry.findings),
-            watched,
-            skipped: Vec::new(),
             inquiry,
             limits,
             start,
             workers: Workers::new(search.threads),
-            log: Log::new(&search.graph, &search.commutative),
             steps_for_outcomes: SHRINKING_STEPS,
             outcome_bytes: 0,
         })
@@ -68,29 +59,18 @@ impl<'a> Investigation<'a> {
         &mut self.inquiry.findings
     }
 
-    /// Fresh tables, and the first state in them.
-    pub fn first_state(&mut self) -> (Locals, State) {
-        let mut locals = Locals::new(&self.search.graph, &self.watched).skipping(&self.skipped).writing_to(&self.log);
-        let root = State::of(&mut locals, &mut self.start);
-        (locals, root)
-    }
-
     /// Fails with the reason to stop, if there is one.
     pub fn check(&mut self, usage: Usage) -> Result<(), Termination> {
         if self.inquiry.is_all_decided() {
             return Err(Termination::AllDecided);
         }
-        let estimated_bytes = usage.estimated_bytes + self.outcome_bytes;
-        self.limits.check(&mut self.inquiry.findings, Usage { estimated_bytes, ..usage })
+        self.limits.check(&mut self.inquiry.findings, usage.and_bytes(self.outcome_bytes))
     }
 
     /// For the passes over the stored states.
-    pub fn pulse(&mut self, states: States) -> impl FnMut(usize) -> Result<(), Termination> + use<'_, 'a> {
-        let usage = states.usage(0);
-        move |more| {
-            self.limits
-                .check(&mut self.inquiry.findings, Usage { estimated_bytes: usage.estimated_bytes + more, ..usage })
-        }
+    pub fn pulse(&mut self, states: States) -> impl FnMut(Usage) -> Result<(), Termination> + use<'_, 'a> {
+        let held = states.bytes();
+        move |usage| self.limits.check(&mut self.inquiry.findings, usage.and_bytes(held))
     }
 
     /// A whole run: the start, and then these.
@@ -102,7 +82,7 @@ impl<'a> Investigation<'a> {
     /// case of this `eventually`.
     pub fn report_loop(&mut self, case: (usize, usize), stem: &[Action], lap: &[Action]) -> Result<(), Termination> {
         let (run, first) = (self.acts(&[stem, lap].concat()), self.search.start.len());
-        let (mut world, loop_start) = (self.start.clone(), first + stem.len());
+        let (mut world, loop_start) = (self.start.world.clone(), first + stem.len());
         let (mut round, mut agrees) = (Lap::begin(&world), true);
         for act in &run[first..] {
             if !self.limits.has_time_to_replay(&mut self.inquiry.findings) {
@@ -158,11 +138,11 @@ impl<'a> Investigation<'a> {
         let actions = self.shrink(&goal, run, locals, root);
         let run = self.acts(&actions);
         match (self.replay(&goal, &run[self.search.start.len()..]), goal) {
-            (Replay::Fails(failure, _), Goal::Failure) if self.skipped.is_empty() => {
+            (Replay::Fails(failure, _), Goal::Failure) if !locals.skips_nodes() => {
                 self.findings().failure = Some(StepFailure { failure, run })
             }
             // The search could not see this, as it is in a node that is left out.
-            (Replay::Fails(failure, steps), _) if !self.skipped.is_empty() => {
+            (Replay::Fails(failure, steps), _) if locals.skips_nodes() => {
                 self.findings().failure = Some(StepFailure { failure, run: self.acts(&actions[..steps]) });
                 return Err(Termination::StepFailed);
             }
@@ -198,7 +178,7 @@ impl<'a> Investigation<'a> {
     }
 
     fn replay(&mut self, goal: &Goal, steps: &[Act]) -> Replay {
-        let (graph, mut world) = (&self.search.graph, self.start.clone());
+        let (graph, mut world) = (&self.search.graph, self.start.world.clone());
         for (step, count) in steps.iter().zip(1..) {
             if !self.limits.has_time_to_replay(&mut self.inquiry.findings) {
                 return Replay::OutOfTime;
@@ -211,14 +191,19 @@ impl<'a> Investigation<'a> {
         }
         let is_shown = world.compare_in_full().holds()
             && goal.fits(graph, |output| world.history(output))
-            && (!goal.needs_settling(graph) || world.is_settled(&self.watched));
+            && (!goal.needs_settling(graph) || world.is_settled(&self.watched_outputs()));
         if is_shown { Replay::Shows(world.into()) } else { Replay::Disagrees }
+    }
+
+    fn watched_outputs(&self) -> Vec<usize> {
+        let output = |reading: &Reading| if let Reading::Output(output) = reading { Some(*output) } else { None };
+        self.start.watched.iter().filter_map(output).collect()
     }
 
     pub fn finish(mut self, termination: Termination) -> Findings<Act> {
         self.findings().seconds = self.limits.seconds();
         let coverage = &mut self.inquiry.findings.coverage;
-        *coverage = Coverage { tests: std::mem::take(&mut coverage.tests), ..self.log.coverage() };
+        *coverage = Coverage { tests: std::mem::take(&mut coverage.tests), ..self.start.log.coverage() };
         // A limit that came as the last question was answered has cut nothing short.
         let is_done = termination.is_cut_short() && self.inquiry.is_all_decided();
         self.inquiry.conclude(if is_done { Termination::AllDecided } else { termination })

@@ -1,17 +1,16 @@
 //! Puts the questions to stored states, and to their images.
 
 use super::Investigation;
-use super::expand::appearance;
-use super::ground::Ground;
-use super::retrace::Finish;
-use crate::Termination;
+use super::expand::{Appearance, appearance};
 use crate::model::ViewId;
+use crate::reduce::{Finish, ReducedModel};
 use crate::store::{StateId, Store};
+use crate::{Table, Termination};
 
 /// One image of a stored state, which looks like none before it.
-struct Sight {
+struct Image {
     state: StateId,
-    renaming: usize,
+    number: usize,
     views: Vec<ViewId>,
     is_settled: bool,
 }
@@ -19,35 +18,34 @@ struct Sight {
 pub fn judge(
     states: &[StateId],
     store: &Store,
-    ground: &mut Ground,
+    model: &mut ReducedModel,
+    judged: &mut Table<Appearance>,
     run: &mut Investigation,
 ) -> Result<(), Termination> {
-    let (mut sights, mut failing) = (Vec::new(), None);
+    let (mut unjudged, mut failing) = (Vec::new(), None);
     for &state in states {
         let row = store.row(state);
-        let (views, is_settled) = (ground.space.views(&row), ground.space.is_settled(&row));
-        if !ground.judged.contains(&appearance(&views, is_settled)) {
-            let images =
-                ground.symmetry.as_ref().map_or_else(|| vec![views.to_vec()], |symmetry| symmetry.images_of(&views));
-            let new =
-                images.into_iter().enumerate().filter(|(_, views)| ground.judged.insert(appearance(views, is_settled)));
-            sights.extend(new.map(|(renaming, views)| Sight { state, renaming, views, is_settled }));
+        let (views, is_settled) = (model.space.views(&row), model.space.is_settled(&row));
+        if !judged.contains(&appearance(&views, is_settled)) {
+            let images = model.images(&views);
+            let new = images.into_iter().enumerate().filter(|(_, views)| judged.insert(appearance(views, is_settled)));
+            unjudged.extend(new.map(|(number, views)| Image { state, number, views, is_settled }));
         }
-        if ground.space.failing_action(&row).is_some() {
+        if model.space.failing_action(&row).is_some() {
             failing = Some(state);
             break;
         }
     }
-    let mut rest = &sights[..];
+    let mut rest = &unjudged[..];
     while !rest.is_empty() && !run.inquiry.is_all_decided() {
-        let seen: Vec<_> = rest.iter().take(1024).map(|sight| (&sight.views[..], sight.is_settled)).collect();
-        let are_dull = run.inquiry.screen(&run.workers, &mut ground.space.locals, &seen);
-        for (sight, _) in rest.iter().zip(&are_dull).filter(|(_, is_dull)| !**is_dull) {
-            let goals = run.goals_met(&ground.space.locals, &sight.views, sight.is_settled);
+        let seen: Vec<_> = rest.iter().take(1024).map(|image| (&image.views[..], image.is_settled)).collect();
+        let are_dull = run.inquiry.screen(&run.workers, model, &seen);
+        for (image, _) in rest.iter().zip(&are_dull).filter(|(_, is_dull)| !**is_dull) {
+            let goals = run.goals_met(&model.space.locals, &image.views, image.is_settled);
             for goal in goals.met {
                 let finish = if goal.needs_settling(&run.search.graph) { Finish::Settled } else { Finish::There };
-                let actions = ground.retrace(&store.rows(&store.path_to(sight.state)), sight.renaming, finish);
-                run.report(goal, actions, &mut ground.space.locals, &ground.root)?;
+                let actions = model.retrace(&store.rows(&store.path_to(image.state)), image.number, finish);
+                run.report(goal, actions, &mut model.space.locals, &model.root)?;
             }
             goals.stop?;
         }
@@ -55,6 +53,6 @@ pub fn judge(
         rest = &rest[are_dull.len()..];
     }
     let Some(state) = failing else { return Ok(()) };
-    let actions = ground.retrace(&store.rows(&store.path_to(state)), 0, Finish::Failing);
-    Err(run.report_failure(actions, &mut ground.space.locals, &ground.root))
+    let actions = model.retrace(&store.rows(&store.path_to(state)), 0, Finish::Failing);
+    Err(run.report_failure(actions, &mut model.space.locals, &model.root))
 }

@@ -63,6 +63,7 @@ impl<'a> Limits<'a> {
     pub fn check(&mut self, findings: &mut Findings<Act>, usage: Usage) -> Result<(), Termination> {
         self.unseen_checks += 1;
         if self.unseen_checks >= CHECKS_PER_LOOK
+            || usage.is_uncounted()
             || usage.operations.abs_diff(self.operations_at_look) >= OPERATIONS_PER_LOOK
         {
             (self.unseen_checks, self.operations_at_look) = (0, usage.operations);

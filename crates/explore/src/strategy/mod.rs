@@ -1,17 +1,15 @@
-//! Ways to walk the model. None lists moves, delivers messages or judges a property itself.
+//! Ways to walk the model. None lists moves, delivers messages or judges a property itself, or names a reduction.
 
 mod atlas;
 mod cycles;
 mod exhaustive;
 mod expand;
 mod frontier;
-mod ground;
 mod investigation;
 mod judging;
 mod limits;
 mod play;
 mod race;
-mod retrace;
 mod scouts;
 mod shrink;
 

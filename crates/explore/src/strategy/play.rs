@@ -1,6 +1,6 @@
 //! One random step of a world, for playing in the page and for profiles.
 
-use crate::model::{Action, Id, Source, offers_in_world};
+use crate::model::{EventSource, Id, MemberStep, offers_in_world};
 use fastrand::Rng;
 use lockstep_engine::{Act, Dilemma, FaultMove, Name, Pace, Step, World};
 
@@ -81,26 +81,26 @@ fn random_step_with(
         let mut wanted = Vec::new();
         for offer in offers_in_world(world, member) {
             match offer.source {
-                Source::Queue(channel) if restrictions.holds(world, member, channel.index()) => {}
-                Source::Queue(_) => wanted.push((offer.source, rng.usize(1..=offer.most))),
+                EventSource::Queue(channel) if restrictions.holds(world, member, channel.index()) => {}
+                EventSource::Queue(_) => wanted.push((offer.source, rng.usize(1..=offer.most))),
                 _ => wanted.push((offer.source, 1)),
             }
         }
-        let mut action = Action::bare(member, Pace::Tick);
+        let mut step = MemberStep::bare(member, Pace::Tick);
         if !wanted.is_empty() {
             let certain = rng.usize(..wanted.len());
             for (index, (source, count)) in wanted.into_iter().enumerate() {
                 if index == certain || rng.u8(..3) == 0 {
-                    action = action.with(source, count);
+                    step = step.with(source, count);
                 }
             }
-            if action.uses().all(|(source, _)| source.is_queue()) && rng.u8(..4) == 0 {
-                action.pace = Pace::Stutter;
+            if step.uses().all(|(source, _)| source.is_queue()) && rng.u8(..4) == 0 {
+                step.pace = Pace::Stutter;
             }
         } else if !is_restless(member) {
             continue;
         }
-        return Some(action.step(graph));
+        return Some(step.named(graph));
     }
     None
 }

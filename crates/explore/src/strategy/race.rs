@@ -17,18 +17,17 @@ pub fn search_exhaustively(mut run: Investigation) -> Findings<Act> {
 /// It leaves the searches' tables behind, which are slow to free.
 #[allow(clippy::vec_box, reason = "a search is moved out for each batch")]
 fn race(searches: &mut Vec<Box<Exhaustive>>, run: &mut Investigation) -> Result<Termination, Termination> {
-    let (mut next, mut has_had_rival) = (Exhaustive::new(run)?, false);
+    let mut next = Exhaustive::new(run)?;
     loop {
-        let (search, ending) = match next.step(run) {
+        let (mut search, ending) = match next.step(run) {
             Progress::Going(search) => (search, None),
             Progress::Ended(Some(search), termination) => (search, Some(termination)),
             Progress::Ended(None, termination) => return Ok(termination),
         };
         // These limits are each search's own.
         let has_given_up = matches!(ending, Some(Termination::StateLimit | Termination::MoveLimit));
-        if !has_had_rival && (ending.is_none() || has_given_up) {
-            searches.extend(search.rival(run, has_given_up).transpose()?);
-            has_had_rival = !searches.is_empty();
+        if ending.is_none() || has_given_up {
+            searches.extend(search.rival(run, has_given_up)?);
         }
         match ending {
             None => searches.push(search),

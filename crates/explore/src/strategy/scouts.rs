@@ -5,10 +5,10 @@
 
 use super::Investigation;
 use super::limits::discard;
-use crate::model::{Action, Locals, Offer, Source, State, Transition, ViewId};
+use crate::model::{Action, AllowedFault, EventSource, Locals, MemberStep, Offer, Start, State, Transition, ViewId};
 use crate::{Findings, Moves, Table, Termination, Verdict};
 use fastrand::Rng;
-use lockstep_engine::{Act, Pace};
+use lockstep_engine::{Act, Pace, Reading};
 
 /// Past this size, the tables of the random runs are dropped and begun afresh.
 const SCRATCH_BYTES: usize = 96 << 20;
@@ -24,7 +24,7 @@ pub struct Simulation {
 }
 
 pub fn simulate(mut run: Investigation, plan: Simulation) -> Findings<Act> {
-    let mut scouts = Scouts::new(&mut run, plan.seed);
+    let mut scouts = Scouts::new(run.start.clone(), plan.seed);
     let played = (0..plan.runs).try_for_each(|_| scouts.play(&mut run, plan.steps));
     let mut findings = run.finish(played.err().unwrap_or(Termination::RunsDone));
     for conclusion in findings.conclusions.iter_mut().filter(|conclusion| conclusion.verdict == Verdict::Holds) {
@@ -35,7 +35,7 @@ pub fn simulate(mut run: Investigation, plan: Simulation) -> Findings<Act> {
 }
 
 /// A reason for a member to step: a source, or with none a bare tick.
-type Cause = (usize, Option<Source>);
+type Cause = (usize, Option<EventSource>);
 
 /// A cause that is there now.
 struct Candidate {
@@ -58,6 +58,7 @@ pub struct Scouts {
     rng: Rng,
     /// Sorted.
     causes: Vec<Cause>,
+    start: Start,
     /// Their own tables, which can be dropped, and the first state in them.
     locals: Locals,
     root: State,
@@ -69,13 +70,22 @@ pub struct Scouts {
 }
 
 impl Scouts {
-    pub fn new(run: &mut Investigation, seed: u64) -> Self {
-        let graph = &run.search.graph;
+    pub fn new(mut start: Start, seed: u64) -> Self {
+        let graph = &start.world.graph;
         let of_member =
-            |member| [None].into_iter().chain(Source::all(graph, member).map(Some)).map(move |s| (member, s));
+            |member| [None].into_iter().chain(EventSource::all(graph, member).map(Some)).map(move |s| (member, s));
         let causes = (0..graph.members.len()).flat_map(of_member).collect();
-        let (locals, root) = run.first_state();
-        Self { rng: Rng::with_seed(seed), causes, locals, root, judged: Table::default(), measured_bytes: 0, credit: 0 }
+        let (locals, root) = start.tables();
+        Self {
+            rng: Rng::with_seed(seed),
+            causes,
+            start,
+            locals,
+            root,
+            judged: Table::default(),
+            measured_bytes: 0,
+            credit: 0,
+        }
     }
 
     pub fn estimated_bytes(&self) -> usize {
@@ -94,7 +104,7 @@ impl Scouts {
     fn play(&mut self, run: &mut Investigation, steps: usize) -> Result<(), Termination> {
         let max_bytes = run.search.max_bytes;
         if self.estimated_bytes() > SCRATCH_BYTES.min(max_bytes / 8) || self.measured_bytes > max_bytes / 4 {
-            (self.locals, self.root) = run.first_state();
+            (self.locals, self.root) = self.start.tables();
             (self.judged, self.measured_bytes) = (Table::default(), 0);
         }
         let (operations, bytes) = (self.locals.usage.operations, run.limits.bytes(0));
@@ -113,8 +123,11 @@ impl Scouts {
         let mut temper = Temper { speeds, spread, greed };
         // By member, whether a bare tick may do anything.
         let mut is_restless: Vec<_> = state.locals.iter().map(|local| !self.locals.local(*local).is_crashed).collect();
+        let has_faults = self.locals.ledgers.active().next().is_some();
+        let has_bounds = !run.search.graph.extras.bounds.is_empty();
+        let has_probes = self.start.watched.iter().any(|reading| !matches!(reading, Reading::Output(_)));
         // One step in so many is a fault, for as long as one is allowed.
-        let calm = run.situation.has_faults.then(|| 2_u32 << self.rng.u32(0..5));
+        let calm = has_faults.then(|| 2_u32 << self.rng.u32(0..5));
         let (has_rules, mut attempts) = (self.locals.has_rules(), 0);
         self.judge(&state, &actions, run)?;
         // A timer that never runs out, or a bound, can keep a run from getting anywhere.
@@ -127,32 +140,41 @@ impl Scouts {
             self.list_candidates(&state, &is_restless, &temper, &mut candidates);
             let is_fault_due = calm.is_some_and(|calm| candidates.is_empty() || self.rng.u32(..calm) == 0);
             let fault = is_fault_due.then(|| self.draw_fault(&state)).flatten();
-            let Some(mut action) = fault.or_else(|| self.choose(&candidates, temper.greed)) else { break };
-            let (member, view, local) = (action.member, state.views[action.member], state.locals[action.member]);
-            if action.fault().is_none() && run.search.graph.has_choices_at(member) {
-                state.decide(&mut self.locals, &mut action, &mut |_, options| self.rng.usize(..options.len()));
-            }
-            let before = run.situation.has_bounds.then(|| state.clone());
+            let mut action = match fault {
+                Some(fault) => Action::Fault(fault),
+                None => {
+                    let Some(mut step) = self.choose(&candidates, temper.greed) else { break };
+                    if run.search.graph.has_choices_at(step.member) {
+                        state.decide(&mut self.locals, &mut step, &mut |_, options| self.rng.usize(..options.len()));
+                    }
+                    Action::Step(step)
+                }
+            };
+            let member = action.member();
+            let view = state.views[member];
+            let local = state.locals[member];
+            let before = has_bounds.then(|| state.clone());
             let transition = state.apply(&mut self.locals, &mut action);
             if let Transition::Refused(bound) = transition {
                 // A search counts each cut move once, and a simulation each time that it is met.
-                bound
-                    .filter(|_| run.findings().states == 0)
-                    .into_iter()
-                    .for_each(|bound| run.findings().bounds[bound].moves += 1);
+                if let Some(bound) = bound.filter(|_| run.findings().states == 0) {
+                    run.findings().bounds[bound].moves += 1;
+                }
                 state = if let Some(before) = before { before } else { break };
                 continue;
             }
             is_restless[member] = match transition {
                 _ if self.locals.local(state.locals[member]).is_crashed => false,
-                Transition::Unchanged => action.pace != Pace::Tick && is_restless[member],
+                Transition::Unchanged => {
+                    action.as_step().is_some_and(|step| step.pace != Pace::Tick) && is_restless[member]
+                }
                 _ => state.locals[member] != local || is_restless[member],
             };
             actions.extend((transition != Transition::Unchanged).then_some(action));
             self.credit -= 1 + self.causes.len() as isize / 8;
             if let Transition::Failed(_) = transition {
                 return Err(run.report_failure(actions, &mut self.locals, &self.root));
-            } else if state.views[member] != view || !state.has_mail() || run.situation.has_probes {
+            } else if state.views[member] != view || !state.has_mail() || has_probes {
                 self.judge(&state, &actions, run)?;
             }
             run.check(self.locals.usage)?;
@@ -161,11 +183,11 @@ impl Scouts {
     }
 
     /// Each allowance is as likely as any other, however many messages it could strike.
-    fn draw_fault(&mut self, state: &State) -> Option<Action> {
+    fn draw_fault(&mut self, state: &State) -> Option<AllowedFault> {
         let mut faults = state.faults(&mut self.locals);
-        let allowances: Table<_> = faults.iter().filter_map(Action::fault).map(|(allowance, _)| allowance).collect();
+        let allowances: Table<_> = faults.iter().map(|fault| fault.allowance).collect();
         let drawn = *self.rng.choice(&allowances)?;
-        faults.retain(|action| action.fault().is_some_and(|(allowance, _)| allowance == drawn));
+        faults.retain(|fault| fault.allowance == drawn);
         self.rng.choice(faults)
     }
 
@@ -184,7 +206,7 @@ impl Scouts {
     }
 
     /// One candidate is drawn by speed, and others of its member may come along.
-    fn choose(&mut self, candidates: &[Candidate], greed: f32) -> Option<Action> {
+    fn choose(&mut self, candidates: &[Candidate], greed: f32) -> Option<MemberStep> {
         let total: u64 = candidates.iter().map(|candidate| candidate.speed).sum();
         let (ticket, mut sum) = ((total > 0).then(|| self.rng.u64(..total))?, 0);
         let drawn = candidates.iter().position(|candidate| {
@@ -192,24 +214,24 @@ impl Scouts {
             ticket < sum
         })?;
         let Candidate { member, speed, .. } = candidates[drawn];
-        let mut action = Action::bare(member, if self.rng.f32() < greed / 2.0 { Pace::Stutter } else { Pace::Tick });
+        let mut step = MemberStep::bare(member, if self.rng.f32() < greed / 2.0 { Pace::Stutter } else { Pace::Tick });
         for (index, candidate) in candidates.iter().enumerate().filter(|(_, other)| other.member == member) {
             if index != drawn && self.rng.f32() >= greed * (candidate.speed as f32 / speed as f32).min(1.0) {
                 continue;
             }
             if candidate.offer.is_none_or(|offer| offer.needs_tick) {
-                action.pace = Pace::Tick;
+                step.pace = Pace::Tick;
             }
             if let Some(Offer { source, most, .. }) = candidate.offer {
                 let count = if self.rng.f32() < greed { self.rng.usize(1..=most.min(MOST_TAKEN)) } else { 1 };
-                action = action.with(source, count);
+                step = step.with(source, count);
             }
         }
-        Some(action)
+        Some(step)
     }
 
     fn judge(&mut self, state: &State, actions: &[Action], run: &mut Investigation) -> Result<(), Termination> {
-        let is_settled = state.is_settled(&mut self.locals);
+        let is_settled = state.is_settled(&mut self.locals, &mut |usage| run.check(usage))?;
         run.findings().settled += usize::from(is_settled);
         if !self.judged.insert((state.views.clone(), is_settled)) {
             return Ok(());

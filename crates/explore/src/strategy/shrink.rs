@@ -1,9 +1,12 @@
 //! Makes a run shorter, until no step can be removed, and drops the faults that it can do without.
 
-use crate::model::{Action, ChannelId, Check, Granularity, Id, Locals, Source, State, Transition, Usage, ViewId};
+use crate::model::{
+    Action, AllowedFault, ChannelId, Check, EventSource, Granularity, Id, Locals, MemberStep, State, Transition, Usage,
+    ViewId,
+};
 use crate::questions::Goal;
 use crate::{Map, Moves};
-use lockstep_engine::{FaultMove, Pace};
+use lockstep_engine::{Pace, QueuedMessage};
 
 /// How many steps may be added to a run that has lost a fault.
 const MAX_SETTLING_STEPS: usize = 500;
@@ -18,6 +21,43 @@ pub struct Shrinker<'a, 'b> {
     /// Whether the goal fits, by views.
     fits: Map<Vec<ViewId>, bool>,
     best: Vec<Action>,
+}
+
+/// Has a step take one fewer of the n-th source that it uses.
+fn lessen(action: &mut Action, nth: usize) {
+    if let Action::Step(step) = action {
+        step.lessen(nth);
+    }
+}
+
+/// For a run that has dropped a fault at `from`: the same with one message more, or fewer, taken from the fault's queue.
+fn with_other_takes(run: &[Action], from: usize, struck: QueuedMessage) -> Vec<Vec<Action>> {
+    let channel = ChannelId::new(struck.channel);
+    let mut variants = Vec::new();
+    for later in (from..run.len()).filter(|later| run[*later].member() == struck.member).take(8) {
+        let Some(step) = run[later].as_step() else { continue };
+        let Some(clause) = step.uses().position(|(source, _)| source == EventSource::Queue(channel)) else { continue };
+        let mut more = run.to_vec();
+        more.insert(later, Granularity::Actor.taking(struck.member, channel).into());
+        let mut fewer = run.to_vec();
+        lessen(&mut fewer[later], clause);
+        variants.extend([more, fewer]);
+    }
+    variants
+}
+
+/// Without a repeat, the later faults of its queue find their messages one place nearer the head.
+fn one_place_nearer(run: &[Action], from: usize, dropped: QueuedMessage) -> Vec<Action> {
+    let is_in_queue = |other: QueuedMessage| (other.member, other.channel) == (dropped.member, dropped.channel);
+    let mut run = run.to_vec();
+    for action in &mut run[from..] {
+        if let Action::Fault(AllowedFault { fault, .. }) = action
+            && fault.message().is_some_and(is_in_queue)
+        {
+            *fault = fault.redirected(dropped.member, |message| (message.channel, message.position.saturating_sub(1)));
+        }
+    }
+    run
 }
 
 impl<'a, 'b> Shrinker<'a, 'b> {
@@ -77,7 +117,7 @@ impl<'a, 'b> Shrinker<'a, 'b> {
     }
 
     fn is_at_goal(&mut self, state: &State) -> bool {
-        if self.goal.needs_settling(&self.locals.graph) && !state.is_settled(self.locals) {
+        if self.goal.needs_settling(&self.locals.graph) && state.is_settled(self.locals, self.check) != Ok(true) {
             return false;
         }
         if let Some(fits) = self.fits.get(&state.views) {
@@ -106,11 +146,12 @@ impl<'a, 'b> Shrinker<'a, 'b> {
 
     /// Takes less in a step, since a message that is not taken may make other steps needless.
     fn remove_clauses(&mut self) -> bool {
-        let clauses = |run: &[Action], at: usize| run.get(at).map_or(0, |action| action.uses().len());
+        let clauses =
+            |run: &[Action], at: usize| run.get(at).and_then(Action::as_step).map_or(0, |step| step.uses().len());
         let mut has_changed = false;
         for at in (0..self.best.len()).rev() {
             for clause in (0..clauses(&self.best, at)).rev() {
-                has_changed |= clause < clauses(&self.best, at) && self.vary(|run| run[at].lessen(clause));
+                has_changed |= clause < clauses(&self.best, at) && self.vary(|run| lessen(&mut run[at], clause));
             }
         }
         has_changed
@@ -119,44 +160,20 @@ impl<'a, 'b> Shrinker<'a, 'b> {
     /// Leaves one fault out, even if the run then needs more steps: to take the message that was lost, say.
     fn drop_fault(&mut self) -> bool {
         let faults: Vec<_> =
-            self.best.iter().enumerate().filter_map(|(at, action)| Some((at, action.fault()?.1))).collect();
+            self.best.iter().enumerate().filter_map(|(at, action)| Some((at, action.as_fault()?.fault))).collect();
         faults.into_iter().any(|(at, fault)| {
             let mut without = self.best.clone();
             without.remove(at);
             let mut variants = vec![without.clone()];
-            if let Some(channel) = fault.message.map(|(channel, _)| ChannelId::new(channel)) {
-                for later in (at..without.len()).filter(|later| without[*later].member == fault.member).take(8) {
-                    let Some(clause) = without[later].uses().position(|(source, _)| source == Source::Queue(channel))
-                    else {
-                        continue;
-                    };
-                    let (mut more, mut fewer) = (without.clone(), without.clone());
-                    more.insert(later, Granularity::Actor.taking(fault.member, channel));
-                    fewer[later].lessen(clause);
-                    variants.extend([more, fewer]);
-                }
+            if let Some(struck) = fault.message() {
+                variants.extend(with_other_takes(&without, at, struck));
+                variants.push(one_place_nearer(&without, at, struck));
             }
-            variants.push(Self::one_place_nearer(&without, at, fault));
             variants.into_iter().any(|variant| {
                 let settled = self.settled(variant);
                 self.vary(|run| *run = settled)
             })
         })
-    }
-
-    /// Without a repeat, the later faults of its queue find their messages one place nearer the head.
-    fn one_place_nearer(run: &[Action], from: usize, dropped: FaultMove) -> Vec<Action> {
-        let mut run = run.to_vec();
-        for action in &mut run[from..] {
-            if let Some((allowance, mut fault)) = action.fault()
-                && let Some((channel, position)) = &mut fault.message
-                && (fault.member, Some(*channel)) == (dropped.member, dropped.message.map(|message| message.0))
-            {
-                *position = position.saturating_sub(1);
-                *action = Action::of_fault(allowance, fault);
-            }
-        }
-        run
     }
 
     /// The run, going on while there is work.
@@ -166,14 +183,11 @@ impl<'a, 'b> Shrinker<'a, 'b> {
         let mut is_alive =
             *self.allowance > 0 && run.iter_mut().all(|action| goes_on(state.apply(self.locals, action)));
         while is_alive && run.len() < length + MAX_SETTLING_STEPS && self.may_go_on(self.locals.usage) {
-            let mut members = 0..state.locals.len();
-            let Some(member) = members.find(|at| !self.locals.is_at_rest(state.locals[*at], &state.mailboxes[*at]))
-            else {
-                break;
-            };
-            let offer = state.offers(self.locals, member).find(|offer| !matches!(offer.source, Source::Timer(_)));
-            let mut action =
-                offer.iter().fold(Action::bare(member, Pace::Tick), |tick, offer| tick.with(offer.source, 1));
+            let Ok(Some(member)) = state.busy_member(self.locals, self.check) else { break };
+            let offer = state.offers(self.locals, member).find(|offer| !matches!(offer.source, EventSource::Timer(_)));
+            let tick =
+                offer.iter().fold(MemberStep::bare(member, Pace::Tick), |tick, offer| tick.with(offer.source, 1));
+            let mut action = Action::Step(tick);
             is_alive = goes_on(state.apply(self.locals, &mut action));
             run.push(action);
         }
@@ -184,15 +198,12 @@ impl<'a, 'b> Shrinker<'a, 'b> {
     fn merge_steps(&mut self) -> bool {
         let before = self.best.len();
         for late in (1..before).rev() {
-            let Some(action) = self.best.get(late).filter(|_| *self.allowance > 0) else { continue };
-            let Some(early) = self.best[..late]
-                .iter()
-                .rposition(|earlier| earlier.member == action.member)
-                .filter(|early| action.fault().or(self.best[*early].fault()).is_none())
-            else {
+            let Some(Action::Step(second)) = self.best.get(late).filter(|_| *self.allowance > 0) else { continue };
+            let Some(early) = self.best[..late].iter().rposition(|earlier| earlier.member() == second.member) else {
                 continue;
             };
-            let merged = self.best[early].merged(action);
+            let Action::Step(first) = &self.best[early] else { continue };
+            let merged = Action::Step(first.merged(second));
             for (kept, removed) in [(late, early), (early, late)] {
                 let is_shorter = self.vary(|run| {
                     run[kept] = merged.clone();

@@ -74,7 +74,7 @@ pub fn compile(text: &str, settings: &[(Name, Value)]) -> Result<Document, Vec<D
     }
     let (statements, diagnostics) = parse(text, 0);
     let mut compiler = Compiler { diagnostics, ..Compiler::default() };
-    let document = compiler.document(&statements, settings);
+    let document = compiler.document(text, &statements, settings);
     let mut diagnostics = compiler.diagnostics;
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     match document {
@@ -106,7 +106,7 @@ pub fn read_act(text: &str) -> Result<Act, String> {
 }
 
 impl<'a> Compiler<'a> {
-    fn document(&mut self, statements: &'a [Statement], settings: &[(Name, Value)]) -> Checked<Document> {
+    fn document(&mut self, text: &str, statements: &'a [Statement], settings: &[(Name, Value)]) -> Checked<Document> {
         self.library = self.declare(library::statements());
         self.file = self.declare(statements);
         self.evaluate_constants(statements, settings);
@@ -128,7 +128,11 @@ impl<'a> Compiler<'a> {
             )
         })?;
         if let Some(bound) = start.broken_bound().map(|bound| &graph.extras.bounds[bound]) {
-            let error = Diagnostic::error(bound.span, "the first state breaks this bound, so a search could not start");
+            let what = if bound.is_assumption { "assumption" } else { "bound" };
+            let error = Diagnostic::error(
+                bound.span,
+                format!("the first state breaks this {what}, so a search could not start"),
+            );
             let fault = bound.test.as_ref().and_then(|test| test.judge(None, |read| start.history(read)).err());
             return Err(self.report(Diagnostic {
                 help: fault.map(|fault| format!("its test fails: {}", fault.message)),
@@ -136,7 +140,7 @@ impl<'a> Compiler<'a> {
             }));
         }
 
-        let (shapes, mistakes) = shapes::infer(&graph, statements, &self.written, &self.params, &runs);
+        let (shapes, mistakes) = shapes::infer(&graph, text, statements, &self.written, &self.params, &runs);
         mistakes.into_iter().for_each(|mistake| _ = self.report(mistake));
 
         let title = statements.iter().find_map(|statement| match &statement.kind {

@@ -4,11 +4,10 @@ use super::frame::{Read, read};
 use super::scope::Scope;
 use super::{Checked, Compiler};
 use crate::ast::{EventuallyDef, Expr, Ident, Item, Pattern, Statement};
-use crate::show::Reading;
 use crate::{Challenge, Diagnostic, Show};
 use foldhash::HashMap;
 use lockstep_engine::{
-    Blueprint, Bound, Claim, Eventuality, Extras, Linearizable, Name, Probe, Property, Shape, Span, Test,
+    Blueprint, Bound, Claim, Eventuality, Extras, Linearizable, Name, Probe, Property, Reading, Shape, Span, Test,
 };
 use lockstep_value::Intrinsic;
 use lockstep_value::code::{self, Binding, Code, Function};
@@ -71,11 +70,12 @@ impl Compiler<'_> {
                 let test = (*claim != Claim::Deterministic).then_some(function);
                 asked.properties.push(Property { name: name.clone(), claim: *claim, outputs: reads, test, span });
             }
-            Item::Bound { name, value } => {
-                let bound = match name {
+            Item::Bound { name, value, is_assumption } => {
+                let mut bound = match name {
                     Some(name) => Bound::tested(name, self.checked_test(&[], value, asked)?, span),
                     None => Bound::on_queues(self.count(value, "`bound queues`")?, span),
                 };
+                bound.is_assumption = *is_assumption;
                 asked.extras.bounds.push(bound);
             }
             Item::Show { .. } if asked.shows.len() == MAX_SHOWS => {
@@ -121,7 +121,7 @@ impl Compiler<'_> {
         }
         let reading = |own: &Read| match own {
             Read::Wire(wire) => self.output_named(wire, "`show`", asked).map(Reading::Output),
-            Read::Probe(probe) => Ok(Reading::Probe(*probe)),
+            Read::Probe(probe) => Ok(Reading::from(*probe)),
         };
         let readings = reads.iter().map(reading).collect::<Checked<_>>()?;
         Ok(Show { name: name.into(), location, function: compiled.function, readings })

@@ -45,6 +45,13 @@ pub fn parse_step(text: &str) -> Parsed<StepDef> {
     Parser::new(text, 0).only(Parser::step)
 }
 
+/// Reads the `{1b}` of `\u{1b}`.
+fn unicode_escape(letters: &mut std::str::Chars) -> Option<char> {
+    let (digits, rest) = letters.as_str().strip_prefix('{')?.split_once('}')?;
+    *letters = rest.chars();
+    char::from_u32(u32::from_str_radix(digits, 16).ok()?)
+}
+
 struct Parser<'a> {
     text: &'a str,
     base: usize,
@@ -169,9 +176,12 @@ impl<'a> Parser<'a> {
                 Some('n') => '\n',
                 Some('t') => '\t',
                 Some(plain @ ('"' | '\\')) => plain,
+                Some('u') => unicode_escape(&mut letters).ok_or_else(|| {
+                    Diagnostic::error(span, "`\\u` needs the number of a character").help("write it as in `\\u{1b}`")
+                })?,
                 Some(other) => {
                     let error = Diagnostic::error(span, format!("`\\{other}` is not an escape"));
-                    return Err(error.help("the escapes are `\\\"`, `\\\\`, `\\n` and `\\t`").into());
+                    return Err(error.help("the escapes are `\\\"`, `\\\\`, `\\n`, `\\t` and `\\u{…}`").into());
                 }
             });
         }

@@ -16,8 +16,10 @@ impl Parser<'_> {
 
     pub(super) fn may(&mut self) -> Parsed<Item> {
         let Some(kind) = self.fault_kind() else {
-            let error = self.unexpected("`lose`, `repeat`, `reorder`, `crash` or `restart`");
-            return Err(error.suggest(self.peek().text, FaultKind::ALL.iter().map(|kind| kind.name())).into());
+            let verbs: Vec<_> = FaultKind::ALL.iter().map(|kind| kind.name()).collect();
+            let (others, last) = verbs.split_at(verbs.len() - 1);
+            let error = self.unexpected(&format!("`{}` or `{}`", others.join("`, `"), last[0]));
+            return Err(error.suggest(self.peek().text, verbs).into());
         };
         let (mut names, mut has_more) = (Vec::new(), !self.eat("all"));
         while has_more {
@@ -36,7 +38,7 @@ impl Parser<'_> {
             }
             has_more = self.eat(",");
         }
-        let is_from_crashed = kind == FaultKind::Lose && self.eat_both("from", "crashed");
+        let is_from_crashed = kind.description().can_be_from_crashed && self.eat_both("from", "crashed");
         let limit = self.eat_both("at", "most").then(|| self.expr()).transpose()?;
         Ok(Item::May(MayDef { kind, names, is_from_crashed, limit }))
     }
@@ -48,7 +50,12 @@ impl Parser<'_> {
 
     pub(super) fn bound(&mut self) -> Parsed<Item> {
         let name = (!self.eat("queues")).then(|| self.string("`queues`, or a name in quotes")).transpose()?;
-        Ok(Item::Bound { name, value: self.definition()? })
+        Ok(Item::Bound { name, value: self.definition()?, is_assumption: false })
+    }
+
+    pub(super) fn assume(&mut self) -> Parsed<Item> {
+        let name = Some(self.string("a name in quotes")?);
+        Ok(Item::Bound { name, value: self.definition()?, is_assumption: true })
     }
 
     pub(super) fn eventually(&mut self) -> Parsed<Item> {

@@ -5,7 +5,11 @@ use lockstep_engine::{Clause, FaultKind, FaultStep, Pace, Who};
 use lockstep_value::{Name, Span, Value};
 
 const CLAUSES: [&str; 4] = ["take", "feed", "fire", "time"];
-const VERBS: [&str; 7] = ["tick", "stutter", "lose", "repeat", "reorder", "crash", "restart"];
+
+/// What can follow a member's name.
+fn verbs<'a>() -> impl Iterator<Item = &'a str> {
+    ["tick", "stutter"].into_iter().chain(FaultKind::ALL.iter().map(|kind| kind.name()))
+}
 
 impl Parser<'_> {
     pub(super) fn settings(&mut self) -> Parsed<Vec<(Ident, Expr)>> {
@@ -51,7 +55,7 @@ impl Parser<'_> {
             step.pace = pace;
             self.clauses(&mut step)?;
         } else {
-            return Err(self.unexpected("`tick`, `stutter` or a fault").suggest(self.peek().text, VERBS).into());
+            return Err(self.unexpected("`tick`, `stutter` or a fault").suggest(self.peek().text, verbs()).into());
         }
         Ok(StepDef { span: self.since(first), ..step })
     }
@@ -83,7 +87,7 @@ impl Parser<'_> {
         let second = self.ahead(1).text;
         let is_clause =
             CLAUSES.contains(&self.peek().text) || (self.sees("pick") && ["=", ".", "/"].contains(&self.ahead(2).text));
-        !is_clause && (VERBS.contains(&second) || second == "[" || (self.sees("forever") && second == "{"))
+        !is_clause && (verbs().any(|verb| verb == second) || second == "[" || (self.sees("forever") && second == "{"))
     }
 
     fn clause(&mut self) -> Parsed<(Span, Clause, Option<Expr>)> {

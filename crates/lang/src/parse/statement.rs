@@ -4,7 +4,7 @@ use crate::token::Token;
 use crate::{Diagnostic, MAX_ERRORS};
 use lockstep_engine::Claim;
 
-pub const KEYWORDS: [&str; 23] = [
+pub const KEYWORDS: [&str; 24] = [
     "title",
     "param",
     "const",
@@ -24,6 +24,7 @@ pub const KEYWORDS: [&str; 23] = [
     "linearizable",
     "may",
     "bound",
+    "assume",
     "show",
     "run",
     "challenge",
@@ -70,7 +71,7 @@ impl Parser<'_> {
             }
         }
         let head = self.tokens[first + 1..self.at].iter().take_while(|next| !["=", "at", "{"].contains(&next.text));
-        let declares = !["may", "bound", "eventually", "show"].contains(&self.tokens[first].text);
+        let declares = !["may", "bound", "assume", "eventually", "show"].contains(&self.tokens[first].text);
         let names = head
             .filter(|_| declares)
             .filter(|next| next.token == Token::Word)
@@ -151,6 +152,7 @@ impl Parser<'_> {
             }
             "may" => self.may()?,
             "bound" => self.bound()?,
+            "assume" => self.assume()?,
             "show" => {
                 let name = self.string("a name in quotes")?;
                 let location = self.eat("at").then(|| self.word("a process or a cluster")).transpose()?;

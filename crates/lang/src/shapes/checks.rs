@@ -1,16 +1,17 @@
 //! Places at which no value fits. A function or a graph may be used with several shapes, and one that fits is enough.
 
+use super::mixups::Complaint;
 use super::table::{Head, ShapeId, Table, Variant};
 use super::{Inference, slips};
 use crate::{Diagnostic, library};
 use foldhash::HashMap;
-use lockstep_value::Span;
+use lockstep_value::{Name, Span};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub struct Checks {
     /// By the place to show, the place of the check, and what is checked there. One at which something fits has none.
-    places: BTreeMap<(Span, Span, &'static str), Option<Diagnostic>>,
+    places: BTreeMap<(Span, Span, &'static str), Option<Complaint>>,
     /// Where each tag and each record is first made.
     pub makers: HashMap<Head, Span>,
     /// What each branch and arm gives, by its body.
@@ -77,25 +78,26 @@ impl Need {
 
 impl Inference<'_> {
     /// Notes whether a shape fits at a place. One that nothing is known to reach shows nothing.
-    pub(super) fn check(
+    pub(super) fn check<C: Into<Complaint>>(
         &mut self,
         span: Span,
         what: &'static str,
         shape: ShapeId,
         fits: bool,
-        complain: impl FnOnce(&Self) -> Diagnostic,
+        complain: impl FnOnce(&Self) -> C,
     ) {
         if self.checks.is_none() || shape == ShapeId::NOTHING {
             return;
         }
         let call = self.scope.call.map(|call| &self.written.calls[call]).filter(|_| library::holds(span));
         let complaint = (!fits).then(|| {
-            let mut complaint = self.with_maker(complain(self), shape);
+            let Complaint { warning, mixup } = complain(self).into();
+            let mut warning = self.with_maker(warning, shape, mixup.as_ref().map(|mixup| &mixup.found));
             if let Some(call) = call {
-                (complaint.span, complaint.message) =
-                    (call.place, format!("in `{}`, {}", call.graph, complaint.message));
+                warning.span = call.place;
+                warning.message = format!("in `{}`, {}", call.graph, warning.message);
             }
-            complaint
+            Complaint { warning, mixup }
         });
         if let Some(checks) = &mut self.checks {
             let known = checks
@@ -107,10 +109,12 @@ impl Inference<'_> {
     }
 
     /// Points at where the shape comes from: where its tag or record is made, or else the wire or name that has it.
-    fn with_maker(&self, complaint: Diagnostic, shape: ShapeId) -> Diagnostic {
+    /// Of several tags, that is the one that was probably meant.
+    fn with_maker(&self, complaint: Diagnostic, shape: ShapeId, meant: Option<&Name>) -> Diagnostic {
         let (table, makers) = (&self.found.table, self.checks.as_ref().map(|checks| &checks.makers));
         let variants = table.variants(shape);
-        let mut made = variants.iter().filter(|variant| !variant.head.is_option());
+        let is_other_tag = |head: &Head| matches!(head, Head::Tag(name, _) if meant.is_some_and(|meant| meant != name));
+        let mut made = variants.iter().filter(|variant| !variant.head.is_option() && !is_other_tag(&variant.head));
         let maker =
             made.find_map(|variant| makers?.get(&variant.head)).filter(|place| !complaint.span.encloses(**place));
         match (maker, self.source_of(shape).filter(|(place, _)| !place.encloses(complaint.span))) {
@@ -175,11 +179,11 @@ impl Inference<'_> {
         }
     }
 
-    pub(super) fn with_comparison_advice(&self, warning: Diagnostic, one: ShapeId, other: ShapeId) -> Diagnostic {
+    pub(super) fn with_comparison_advice(&self, warning: Diagnostic, one: ShapeId, other: ShapeId) -> Complaint {
         let table = &self.found.table;
         let has = |shape, head: &Head| table.variant(shape, head).is_some();
         let (ours, theirs) = (table.tags(one), table.tags(other));
-        if has(one, &Head::some()) != has(other, &Head::some()) {
+        let advised = if has(one, &Head::some()) != has(other, &Head::some()) {
             warning.help("wrap the plain side in `Some(…)`, or take the other out of its option with `unwrap_or(…)`")
         } else if has(one, &Head::List) != has(other, &Head::List) {
             warning.help("compare the list's items with `all(…)` or `any(…)`, or take its `len()`. An output at a cluster is a list, by member")
@@ -189,16 +193,19 @@ impl Inference<'_> {
         {
             warning.help(format!("a tag has no quotes, as in `{tag}`"))
         } else if let ([(wrong, _)], known) | (known, [(wrong, _)]) = (&theirs[..], &ours[..]) {
-            warning.suggest(wrong, known.iter().map(|(name, _)| name.as_str()).filter(|name| name != wrong))
+            let others = known.iter().map(|(name, _)| name.as_str()).filter(|name| name != wrong);
+            return Complaint::suggesting(warning, wrong, others);
         } else {
             warning
-        }
+        };
+        advised.into()
     }
 
-    pub(super) fn mistakes(&mut self) -> Vec<Diagnostic> {
+    pub(super) fn mistakes(&mut self, text: &str) -> Vec<Diagnostic> {
         let Some(checks) = self.checks.take() else { return Vec::new() };
-        let mut mistakes: Vec<_> = checks.places.into_values().flatten().collect();
-        let slips = checks.slips.conclude(&checks.makers, &mistakes);
+        let complaints = checks.places.into_values().flatten().collect();
+        let (mut mistakes, misspelt) = checks.slips.trace_to_slips(complaints, text);
+        let slips = checks.slips.conclude(&checks.makers, &mistakes, &misspelt);
         mistakes.extend(slips);
         mistakes
     }

@@ -7,7 +7,7 @@ use super::{Arguments, Context, Inference};
 use crate::ast::{Expr, Item, Statement};
 use crate::{Param, SavedRun};
 use lockstep_engine::ops::{Aggregate, Each, Op, Pairing};
-use lockstep_engine::{Clause, NodeId, Shape};
+use lockstep_engine::{Clause, NodeId, Rule, Shape};
 use lockstep_value::Span;
 use std::collections::BTreeSet;
 
@@ -102,12 +102,11 @@ impl<'a> Inference<'a> {
     }
 
     fn rule(&mut self, id: NodeId, item: ShapeId, site: &Site<'a>) -> ShapeId {
-        let (node, extras) = (&self.graph.nodes[id], &self.graph.extras);
+        let node = &self.graph.nodes[id];
+        let rule = self.graph.rule(id);
         match &node.op {
-            _ if extras.state_readers.binary_search(&id).is_ok() => {
-                self.states.get(&node.inputs[0]).copied().unwrap_or(ShapeId::NOTHING)
-            }
-            _ if extras.choices.binary_search_by_key(&id, |choice| choice.node).is_ok() => {
+            _ if rule == Rule::ReadsState => self.states.get(&node.inputs[0]).copied().unwrap_or(ShapeId::NOTHING),
+            _ if matches!(rule, Rule::Chooses(_)) => {
                 let chosen = self.need(site.span, "`choose`", Need::Collection, site.value);
                 self.keyed(site.key, chosen)
             }

@@ -1,6 +1,7 @@
 //! The shapes of fields, items and what methods give.
 
 use super::checks::Need;
+use super::mixups::Complaint;
 use super::table::{Head, ShapeId};
 use super::{BranchSort, Inference};
 use crate::Diagnostic;
@@ -87,7 +88,11 @@ impl<'a> Inference<'a> {
         self.check(span, "field", shape, found.is_some(), |own| {
             let warning = Diagnostic::warning(span, format!("there is no field `{key}` in {}", own.describe(shape)));
             let warning = Diagnostic { help: Need::Pair.advice(&own.found.table, shape).map(String::from), ..warning };
-            warning.suggest(&key.to_string(), own.found.table.fields(shape).iter().map(|(name, _)| name.as_str()))
+            Complaint::suggesting(
+                warning,
+                &key.to_string(),
+                own.found.table.fields(shape).iter().map(|(name, _)| name.as_str()),
+            )
         });
         found.unwrap_or(ShapeId::NOTHING)
     }

@@ -7,6 +7,7 @@ mod checks;
 mod expressions;
 mod flow;
 mod methods;
+mod mixups;
 mod patterns;
 mod questions;
 mod slips;
@@ -140,6 +141,7 @@ struct Context {
 
 pub fn infer(
     graph: &Graph,
+    text: &str,
     statements: &[Statement],
     written: &Written,
     params: &[Param],
@@ -177,7 +179,7 @@ pub fn infer(
         return (Shapes { nodes: vec![ShapeId::ANY; graph.nodes.len()], ..Shapes::default() }, Vec::new());
     }
     inference.note_near_options();
-    let mistakes = inference.mistakes();
+    let mistakes = inference.mistakes(text);
     (inference.found, mistakes)
 }
 

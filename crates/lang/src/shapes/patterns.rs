@@ -1,5 +1,6 @@
 //! What patterns bind, which of them can never match, and what a `match` leaves out.
 
+use super::mixups::{Complaint, Mixup};
 use super::slips::is_slip_for;
 use super::table::{Head, ShapeId};
 use super::{BranchSort, Inference, Variable};
@@ -128,21 +129,25 @@ impl<'a> Inference<'a> {
                 sizes.iter().find_map(|variant| if let Head::Tuple(size) = variant.head { Some(size) } else { None });
             match (&pattern.kind, size) {
                 (PatternForm::Tag(name, _), _) => match tags.iter().find(|(known, _)| **known == **name) {
-                    Some((_, arity)) => warning.help(format!("`{name}` has {}", plural(*arity, "part"))),
-                    None => warning.suggest(name, tags.iter().map(|(known, _)| known.as_str())),
+                    Some((_, arity)) => Complaint {
+                        warning: warning.help(format!("`{name}` has {}", plural(*arity, "part"))),
+                        mixup: Some(Mixup { sought: name.clone(), found: name.clone() }),
+                    },
+                    None => Complaint::suggesting(warning, name, tags.iter().map(|(known, _)| known.as_str())),
                 },
-                (PatternForm::Tuple(items), Some(size)) => {
-                    warning.help(format!("the tuple has {}, and the pattern {}", plural(size, "part"), items.len()))
+                (PatternForm::Tuple(items), Some(size)) => warning
+                    .help(format!("the tuple has {}, and the pattern {}", plural(size, "part"), items.len()))
+                    .into(),
+                (PatternForm::Record(written, _), _) => {
+                    match written.iter().find(|(field, _)| fields.iter().all(|(known, _)| **known != *field.name)) {
+                        Some((field, _)) => {
+                            Complaint::suggesting(warning, &field.name, fields.iter().map(|(known, _)| known.as_str()))
+                        }
+                        None => warning.help("end it in `..` to leave the other fields out").into(),
+                    }
                 }
-                (PatternForm::Record(written, _), _) => match written
-                    .iter()
-                    .find(|(field, _)| fields.iter().all(|(known, _)| **known != *field.name))
-                {
-                    Some((field, _)) => warning.suggest(&field.name, fields.iter().map(|(known, _)| known.as_str())),
-                    None => warning.help("end it in `..` to leave the other fields out"),
-                },
-                _ if table.variant(shape, &Head::some()).is_some() => warning.help("put it inside `Some(…)`"),
-                _ => warning,
+                _ if table.variant(shape, &Head::some()).is_some() => warning.help("put it inside `Some(…)`").into(),
+                _ => warning.into(),
             }
         });
     }

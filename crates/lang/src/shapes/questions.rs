@@ -25,7 +25,7 @@ impl<'a> Inference<'a> {
                     self.context = Context { property: Some(properties), ..Context::default() };
                     self.condition(test, "a property");
                 }
-                Item::Bound { name: Some(_), value } => self.condition(value, "a bound"),
+                Item::Bound { name: Some(_), value, .. } => self.condition(value, "a bound"),
                 Item::Show { value, .. } => _ = self.expr(value),
                 Item::Eventually(written) => self.check_eventually(written),
                 Item::Linearizable { events, start, apply, .. } => self.check_linearizable(events, start, apply),

@@ -126,8 +126,8 @@ impl Evidence {
         self.spellings.get(name).filter(|places| places.len() == 1)?.first().copied()
     }
 
-    /// `known` are the mistakes found so far. A slip that one of them has shown is not told twice.
-    pub fn conclude(&self, makers: &HashMap<Head, Span>, known: &[Diagnostic]) -> Vec<Diagnostic> {
+    /// `known` are the mistakes found so far, and `misspelt` the names that they blame. A slip that one of them has shown is not told twice.
+    pub fn conclude(&self, makers: &HashMap<Head, Span>, known: &[Diagnostic], misspelt: &[Name]) -> Vec<Diagnostic> {
         let mut found = Vec::new();
         for (span, (name, others)) in self.added_fields.iter().filter(|(_, (name, _))| !self.read_fields.contains(name))
         {
@@ -135,7 +135,9 @@ impl Evidence {
             let warning = warning.help(format!("the record has {}", lockstep_value::abridged(&others.join(", "), 200)));
             found.push(warning.suggest(name, others.iter().map(String::as_str)));
         }
-        for (wrong, right) in self.odd_fields.iter().filter(|(name, _)| !self.read_fields.contains(name)) {
+        for (wrong, right) in
+            self.odd_fields.iter().filter(|(name, _)| !self.read_fields.contains(name) && !misspelt.contains(name))
+        {
             found.extend(self.only_spelling(wrong).filter(|span| !self.added_fields.contains_key(span)).map(|span| {
                 let warning = Diagnostic::warning(
                     span,
@@ -148,6 +150,7 @@ impl Evidence {
             let is_sifted = self.sieves.get(head).is_some_and(|places| places.iter().any(|place| place != subject));
             let what = match head {
                 _ if is_sifted => continue,
+                Head::Tag(name, _) if misspelt.contains(name) => continue,
                 Head::Tag(name, 0) => format!("`{name}`"),
                 Head::Tag(name, arity) => format!("`{name}({})`", vec!["_"; *arity].join(", ")),
                 Head::Tuple(size) => format!("a tuple of {size}"),

@@ -4,7 +4,7 @@
 //! each limit out beforehand, and a member spends only its own share.
 
 use fastrand::Rng;
-use lockstep_engine::{Allowance, FaultKind, FaultMove, Graph, Process, Sent};
+use lockstep_engine::{Allowance, FaultAction, FaultKind, Graph, Process, Sent};
 use serde::{Deserialize, Serialize};
 
 /// No run lives to spend more of one limit.
@@ -63,7 +63,7 @@ impl Share {
     }
 
     /// One chance for a fault among the messages that a member has read.
-    pub fn strike_message(&mut self, graph: &Graph, process: &Process, rng: &mut Rng) -> Option<FaultMove> {
+    pub fn strike_message(&mut self, graph: &Graph, process: &Process, rng: &mut Rng) -> Option<FaultAction> {
         let allowances = &graph.extras.allowances;
         let mut order: Vec<_> = (0..allowances.len()).collect();
         order.retain(|at| {
@@ -72,7 +72,7 @@ impl Share {
         rng.shuffle(&mut order);
         order.into_iter().find_map(|at| {
             let queues: Vec<_> = process.inbox.iter().map(|queue| queue.pending.len()).enumerate().collect();
-            let fault = rng.choice(allowances[at].faults_at(graph, process.member, &queues))?;
+            let fault = rng.choice(allowances[at].actions_at(graph, process.member, &queues))?;
             self.spend(at, rng, 2).then_some(fault)
         })
     }
@@ -85,9 +85,9 @@ impl Share {
         })
     }
 
-    pub fn strike_member(&mut self, graph: &Graph, member: usize, rng: &mut Rng) -> Option<FaultKind> {
-        let mut kinds = [FaultKind::Restart, FaultKind::Crash].into_iter();
-        kinds.find(|kind| self.open(graph, *kind, member).is_some_and(|at| self.spend(at, rng, 3)))
+    pub fn strike_member(&mut self, graph: &Graph, member: usize, rng: &mut Rng) -> Option<FaultAction> {
+        let mut faults = [FaultAction::Restart { member }, FaultAction::Crash { member }].into_iter();
+        faults.find(|fault| self.open(graph, fault.kind(), member).is_some_and(|at| self.spend(at, rng, 3)))
     }
 
     /// Takes from a crashing member's last sends those that it never writes, each the last of its queue.

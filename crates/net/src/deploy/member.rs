@@ -9,7 +9,7 @@ use crate::recording::{Turn, outputs_of};
 use crate::{Frame, Inbound, Packed, graph_hash};
 use bytes::BytesMut;
 use lockstep_engine::{
-    Act, Cell, Dilemma, Failure, FaultKind, FaultMove, Increment, Oracle, Pace, Process, Sent, StepError, Value,
+    Act, Cell, Dilemma, Failure, FaultAction, Increment, Oracle, Pace, Process, Sent, StepError, Value,
 };
 use lockstep_lang::{Document, line_and_column};
 use std::collections::BTreeMap;
@@ -115,7 +115,7 @@ impl Member {
         self.began = self.began.checked_sub(Duration::from_millis(clock_ms)).unwrap_or(self.began);
         self.rng.seed(share.seed);
         (self.fed, self.share, self.status, self.unrecorded) = (fed, share, status, unrecorded);
-        self.suffer(FaultMove::new(self.process.member, FaultKind::Restart, None))
+        self.suffer(FaultAction::Restart { member: self.process.member })
     }
 
     fn failed(&self, failure: Failure) -> io::Error {
@@ -133,21 +133,21 @@ impl Member {
         Ok(())
     }
 
-    fn suffer(&mut self, fault: FaultMove) -> io::Result<()> {
-        self.process.suffer(&self.document.graph, fault).map_err(|failure| self.failed(failure))?;
-        self.untold.push(Act::of_fault(&self.document.graph, fault).to_string());
+    fn suffer(&mut self, fault: FaultAction) -> io::Result<()> {
+        self.process.apply_fault(&self.document.graph, fault).map_err(|failure| self.failed(failure))?;
+        self.untold.push(Act::of_fault(&self.document.graph, fault.into()).to_string());
         let reads = std::mem::take(&mut self.unrecorded);
-        self.write_down(&Entry::Fault(fault, reads))
+        self.write_down(&Entry::Fault(fault.into(), reads))
     }
 
     /// A chance to crash or restart. A crash may take some of the sends that are not written yet.
     fn tempt_fate(&mut self, sends: &mut Vec<Sent>) -> io::Result<()> {
         let (graph, member) = (self.document.graph.clone(), self.process.member);
         let struck = self.share.strike_member(&graph, member, &mut self.rng);
-        self.status.wants_restart = struck == Some(FaultKind::Restart);
-        if struck == Some(FaultKind::Crash) {
+        self.status.wants_restart = struck == Some(FaultAction::Restart { member });
+        if struck == Some(FaultAction::Crash { member }) {
             self.has_crashed = true;
-            self.suffer(FaultMove::new(member, FaultKind::Crash, None))?;
+            self.suffer(FaultAction::Crash { member })?;
             for Sent { hop, receiver, .. } in self.share.cut_short(&graph, sends, &mut self.rng) {
                 let channel = graph.channel(hop, graph.members[member].index);
                 let (name, queue) = (&graph.members[receiver].name, graph.channel_name(receiver, channel));

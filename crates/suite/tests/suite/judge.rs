@@ -6,7 +6,9 @@ use lockstep_explore::tuning::{PlantedFault, Tuning};
 use lockstep_explore::{Findings, Moves, Search, Termination, Verdict};
 use lockstep_lang::Document;
 use lockstep_suite::plain_search::{Truth, plain_search};
-use lockstep_suite::{document, random_crowd, random_graph, random_protocol, random_system};
+use lockstep_suite::{
+    document, random_crowd, random_graph, random_protocol, random_records, random_register, random_system,
+};
 use std::collections::BTreeMap;
 
 const MAX_STEPS: usize = 4000;
@@ -83,17 +85,27 @@ enum Family {
     Live,
     /// Clusters whose members are alike, or nearly, with pulses to waste and cells that nobody reads.
     Crowds,
+    /// States that are records, and questions that read parts of them.
+    Records,
+    /// Clients of a register, with a `linearizable`.
+    Registers,
 }
 
 fn cases(mut rng: Rng, family: Family) -> Vec<Case> {
     let size = rng.usize(4..10);
-    let graph = match family {
-        Family::Protocols => random_protocol(&mut rng) + "fn mix(x) = if x < [] { x } else { x.sum() % 3 }\n",
-        Family::Graphs => random_graph(&mut rng, size, false) + "fn mix(x) = x.to_string().len() % 3\n",
-        Family::Crowds => random_crowd(&mut rng),
-        Family::Faulty | Family::Live => random_system(&mut rng) + "fn mix(x) = x\n",
+    let text = match family {
+        Family::Protocols => {
+            random_protocol(&mut rng) + "fn mix(x) = if x < [] { x } else { x.sum() % 3 }\n" + &questions(&mut rng)
+        }
+        Family::Graphs => {
+            random_graph(&mut rng, size, false) + "fn mix(x) = x.to_string().len() % 3\n" + &questions(&mut rng)
+        }
+        Family::Crowds => random_crowd(&mut rng) + &questions(&mut rng),
+        Family::Faulty => random_system(&mut rng) + "fn mix(x) = x\n" + &questions(&mut rng),
+        Family::Live => random_system(&mut rng) + &about_loops(&mut rng),
+        Family::Records => random_records(&mut rng),
+        Family::Registers => random_register(&mut rng),
     };
-    let text = graph + &if matches!(family, Family::Live) { about_loops(&mut rng) } else { questions(&mut rng) };
     let case = |(moves, outcomes_of): (Moves, Option<usize>)| {
         let document = document(&text);
         let watched = outcomes_of.map_or_else(|| document.graph.judged_outputs(), |output| vec![output]);
@@ -103,7 +115,9 @@ fn cases(mut rng: Rng, family: Family) -> Vec<Case> {
         Some(Case { document, moves, outcomes_of, truth })
     };
     let listing = if rng.bool() { Moves::Any } else { Moves::Single };
-    [(Moves::Any, None), (Moves::Single, None), (listing, Some(0))].into_iter().filter_map(case).collect()
+    // The plain search keeps what a `linearizable` remembers in its states, and a search for outcomes does not.
+    let outcomes = (!matches!(family, Family::Registers)).then_some((listing, Some(0)));
+    [(Moves::Any, None), (Moves::Single, None)].into_iter().chain(outcomes).filter_map(case).collect()
 }
 
 impl Case {
@@ -128,7 +142,7 @@ impl Case {
         // With bounds, what counts as settling depends on which moves were tried, and so cut.
         let asks_settling = (!is_reduced || found.bounds.is_empty())
             && (found.lists_outcomes || found.conclusions.iter().any(|own| own.claim.is_about_settled_states()));
-        let seeks_all_failures = ending != Termination::AllDecided && found.unread.is_empty();
+        let seeks_all_failures = ending != Termination::AllDecided;
         let why = if found.disagreement.is_some() || ending.is_cut_short() {
             "it did not end well"
         } else if found.failure.is_some() != truth.can_fail && (seeks_all_failures || !truth.can_fail) {
@@ -249,6 +263,18 @@ fn the_search_agrees_with_the_plain_one_on_crowds() {
 }
 
 #[test]
+fn the_search_agrees_with_the_plain_one_on_records_and_or_patterns() {
+    let Tally { counted, broken, used, .. } = compare(200, Family::Records);
+    assert!(counted > 200 && broken > 100 && used["read"] > 100);
+}
+
+#[test]
+fn the_search_agrees_with_the_plain_one_on_registers() {
+    let Tally { counted, reduced, broken, faulty, .. } = compare(100, Family::Registers);
+    assert!([counted, reduced, broken, faulty].iter().all(|count| *count > 30));
+}
+
+#[test]
 fn liveness_agrees_with_the_definition_on_random_systems_that_go_round() {
     let Tally { faulty, eventualities, .. } = compare(600, Family::Live);
     assert!(faulty > 500 && eventualities.iter().all(|count| *count > 30));
@@ -263,10 +289,19 @@ fn a_fault_planted_in_any_reduction_is_noticed() {
         (Family::Live, vec![GoalsAreNotJumped]),
         (
             Family::Crowds,
-            vec![SendsAreWasted, NobodyDrains, AnyEndCovers, PropertiesAreSymmetric, AlikeForEver, UnreadCellsRest],
+            vec![
+                SendsAreWasted,
+                NobodyDrains,
+                AnyEndCovers,
+                PropertiesAreSymmetric,
+                AlikeForEver,
+                UnreadCellsRest,
+                UnreadCellsNeverFail,
+            ],
         ),
+        (Family::Records, vec![LastFieldIsUnread]),
     ] {
-        let tuning = if matches!(family, Family::Crowds) { GROWN } else { Tuning::default() };
+        let tuning = if matches!(family, Family::Crowds | Family::Records) { GROWN } else { Tuning::default() };
         let is_noticed = (0..2000).flat_map(|seed| cases(Rng::with_seed(seed), family)).any(|case| {
             unnoticed.retain(|fault| {
                 let found = case.search(true, Tuning { planted: Some(*fault), ..tuning }, 1);

@@ -102,5 +102,6 @@ fn costly_properties_share_one_allowance() {
     let document = document(&format!("process p\noutput o = source_iter(p, [1]).count()\n{properties}"));
     let mut world = play(&document, &steps("p tick"));
     assert_eq!(world.judge(0), Ok(true));
-    assert!(world.violated().len() > 1900 && world.judge(1999).unwrap_err().is_limit);
+    let past_limit = (0..2000).filter(|property| world.judge(*property).is_err_and(|fault| fault.is_limit));
+    assert!(past_limit.count() > 1900 && world.violated().is_empty());
 }

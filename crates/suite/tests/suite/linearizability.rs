@@ -23,6 +23,7 @@ struct Call {
     op: i64,
     called: usize,
     returned: Option<(usize, i64)>,
+    has_failed: bool,
 }
 
 fn has_order(value: i64, left: &[Call]) -> bool {
@@ -35,18 +36,27 @@ fn has_order(value: i64, left: &[Call]) -> bool {
         })
 }
 
+fn is_explained(calls: &[Call]) -> bool {
+    has_order(1, &Vec::from_iter(calls.iter().copied().filter(|call| !call.has_failed)))
+}
+
 fn say(world: &mut World, client: usize, event: String) {
     world.act(&steps(&format!("c[{client}] tick: feed said = {event}"))[0]).unwrap();
 }
 
 fn random_event(rng: &mut Rng, calls: &mut Vec<Call>, open: &mut Option<usize>, time: usize) -> String {
     if let Some(call) = open.filter(|_| rng.u8(..5) > 0).map(|at| &mut calls[at]) {
+        if rng.u8(..5) == 0 {
+            call.has_failed = true;
+            *open = None;
+            return "Failed".into();
+        }
         let result = if call.op > 0 { 0 } else { rng.i64(1..=3).min(rng.i64(1..=3)) };
         (call.returned, *open) = (Some((time, result)), None);
         return format!("Return({result})");
     }
     *open = Some(calls.len());
-    calls.push(Call { op: rng.i64(-2..=3), called: time, returned: None });
+    calls.push(Call { op: rng.i64(-2..=3), called: time, returned: None, has_failed: false });
     format!("Call({})", calls[calls.len() - 1].op)
 }
 
@@ -58,9 +68,9 @@ fn it_agrees_with_trying_every_order_after_each_event_of_random_histories() {
         for time in 0..11 {
             let client = rng.usize(..3);
             say(&mut world, client, random_event(&mut rng, &mut calls, &mut open[client], time));
-            assert_eq!(world.judge(0), Ok(has_order(1, &calls)), "seed {seed}, event {time}");
+            assert_eq!(world.judge(0), Ok(is_explained(&calls)), "seed {seed}, event {time}");
         }
-        let (history, holds) = (CallHistory::of(&world, 0), has_order(1, &calls));
+        let (history, holds) = (CallHistory::of(&world, 0), is_explained(&calls));
         let mut order: Vec<_> =
             history.calls.iter().zip(&calls).filter_map(|(bar, call)| Some((bar.place?, call))).collect();
         order.sort_by_key(|(place, _)| *place);
@@ -112,6 +122,35 @@ fn a_refutation_names_the_return_and_what_it_could_have_been() {
         summary(&[(0, "Return(1)")]),
         (Ok(false), "in step 1, c[0] returns 1, but has no call to answer".into())
     );
-    assert_eq!(summary(&[(0, "7")]).0, Err("expected `Call(op)` or `Return(result)`, but this is 7".into()));
+    assert_eq!(summary(&[(0, "7")]).0, Err("expected `Call(op)`, `Return(result)` or `Failed`, but this is 7".into()));
     assert_eq!(play(&document(REGISTER), []).history(1), Value::Bool(true));
+}
+
+#[test]
+fn a_call_cannot_fail_once_its_effect_has_been_seen() {
+    let mut world = play(&document(REGISTER), []);
+    for (client, event) in [(0, "Call(2)"), (1, "Call(0)"), (1, "Return(2)"), (0, "Failed")] {
+        say(&mut world, client, event.into());
+    }
+    let history = CallHistory::of(&world, 0);
+    assert_eq!(
+        history.summary,
+        "in step 4, 2 by c[0] is said to have failed, but an earlier return has seen its effect"
+    );
+    assert_eq!(history.calls[0].describe(), "c[0] calls 2 in step 1, and is told in step 4 that it has failed");
+}
+
+/// Keeping every order of these would take 2 to the power of 40 ways.
+#[test]
+fn a_run_with_many_writes_that_never_return_is_judged_within_the_limits() {
+    let register = document(REGISTER);
+    let mut world = play(&register, []);
+    for value in 2..42 {
+        say(&mut world, 0, format!("Call({value})"));
+    }
+    for value in (2..42).rev() {
+        say(&mut world, 1, "Call(0)".into());
+        say(&mut world, 1, format!("Return({value})"));
+    }
+    assert_eq!(world.judge(0), Ok(true));
 }

@@ -193,3 +193,16 @@ fn a_rename_keeps_every_meaning_or_is_refused() {
     assert!(renamed("m|", "n").unwrap_err().contains("already means"));
     assert!(renamed("map(", "f").is_err() && renamed("xs at", "Xs").is_err());
 }
+
+#[test]
+fn a_name_that_is_misspelt_where_it_is_made_is_blamed_there() {
+    let tag = "output phase = xs.fold(Off, |phase, x| match phase { Off => Runing, Running => Off, _ => phase })\n\
+        always \"a\" = phase != Running";
+    let field = "output r = xs.fold({cuont: 0}, |r, x| r)\nalways \"a\" = r.count < 3\nalways \"b\" = r.count > -1";
+    for (lines, typo, meant) in [(tag, "Runing", "`Running`"), (field, "cuont", "`count`")] {
+        let found = warnings(lines);
+        let [only] = &found[..] else { panic!("{found:?}") };
+        let (place, advice) = only.split_once('»').unwrap();
+        assert!(place.contains(typo) && advice.contains(&format!("did you mean {meant}")), "{only}");
+    }
+}

@@ -1,7 +1,7 @@
 //! What a run that ends in `forever` shows: what never happens, and why that is fair.
 
 use super::quoted;
-use lockstep_engine::{Act, Lap, Value, Who, World};
+use lockstep_engine::{Act, FaultKind, Lap, Value, Who, World};
 use lockstep_lang::Document;
 use lockstep_value::abridged;
 
@@ -35,10 +35,11 @@ impl Round {
         &mut self,
         document: &Document,
         world: &mut World,
-        mut run: impl Iterator<Item = &'a Act>,
+        run: impl Iterator<Item = &'a Act>,
     ) -> Result<Vec<(usize, String)>, String> {
         let (graph, start) = (&document.graph, self.lap.start());
-        if run.any(|act| *act.who() == Who::Everyone) {
+        let run: Vec<_> = run.collect();
+        if run.iter().any(|act| *act.who() == Who::Everyone) {
             return Err("a step of `everyone` skips states that a search would meet".into());
         }
         self.lap.close(world)?;
@@ -52,7 +53,7 @@ impl Round {
                 }
                 _ => "is never true".into(),
             };
-            Some((index, format!("`{goal}`{item} {lack}{}. {}", self.traffic(world), fairness(world))))
+            Some((index, format!("`{goal}`{item} {lack}{}. {}", self.traffic(world), fairness(world, &run))))
         };
         Ok((0..graph.extras.eventualities.len()).filter_map(sentence).collect())
     }
@@ -75,14 +76,32 @@ impl Round {
     }
 }
 
-fn fairness(world: &World) -> String {
+/// The faults of a run in words, but for the crashes, which the state still shows.
+fn passing_faults(run: &[&Act]) -> Option<String> {
+    let faults = run.iter().zip(1..).filter_map(|(act, step)| Some((act.fault()?.kind, step)));
+    let passing = faults.filter(|(kind, _)| *kind != FaultKind::Crash);
+    let mut named: Vec<_> = passing.map(|(kind, step)| format!("the {} in step {step}", kind.nouns()[0])).collect();
+    if named.len() > MAX_NAMED {
+        let others = named.split_off(MAX_NAMED - 1);
+        named.push(format!("{} more faults", others.len()));
+    }
+    let last = named.pop()?;
+    Some(if named.is_empty() { last } else { format!("{} and {last}", named.join(", ")) })
+}
+
+fn fairness(world: &World, run: &[&Act]) -> String {
     let graph = &world.graph;
     let crashed = (0..graph.members.len()).filter(|member| world.is_crashed(*member));
     let crashed = abridged(&crashed.map(|member| &*graph.members[member].name).collect::<Vec<_>>().join(", "), 200);
     let timers = if graph.timers.iter().any(|timer| timer.is_endless()) { ", every timer fires" } else { "" };
+    let faults = passing_faults(run);
+    let after = faults.as_ref().map_or(String::new(), |faults| format!("after {faults}, "));
+    let messages = if faults.is_some() { "every message that is left" } else { "every message" };
     match (world.living().next(), crashed.is_empty()) {
-        (None, _) => "That is fair, as every member has crashed".into(),
-        (_, true) => format!("That is fair: every member runs{timers} and every message arrives"),
-        _ => format!("That is fair: {crashed} crashed, and every other member runs{timers} and takes its messages"),
+        (None, _) => format!("That is fair, as {after}every member has crashed"),
+        (_, true) => format!("That is fair: {after}every member runs{timers} and {messages} arrives"),
+        _ => format!(
+            "That is fair: {crashed} crashed, and {after}every other member runs{timers} and takes its messages"
+        ),
     }
 }

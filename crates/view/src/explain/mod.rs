@@ -1,10 +1,12 @@
 //! What a verdict means: why a property is false, the story of its run, and what the search never exercised.
 
 mod calls;
+mod growth;
 mod looping;
 mod reason;
 mod remarks;
 mod story;
+mod warnings;
 
 pub use calls::{CallBar, CallHistory};
 pub use looping::Round;
@@ -13,6 +15,8 @@ pub use remarks::{Remark, Topic};
 pub(crate) use remarks::{gaps, mistakes};
 pub(crate) use story::tell;
 pub use story::{Counterexample, Told};
+pub use warnings::Warning;
+pub(crate) use warnings::warnings;
 
 use lockstep_engine::{Act, Graph, Span, World};
 use lockstep_lang::{Document, line_and_column};

@@ -1,10 +1,11 @@
 //! Reasons why a verdict may mean less than it seems, each with its place in the text.
 
 use super::{Asked, Place, quoted};
-use lockstep_engine::Span;
-use lockstep_explore::{BrokenClaim, Findings, Termination, Verdict};
+use lockstep_engine::{Eventuality, Span};
+use lockstep_explore::{BrokenClaim, Findings, Liveness, Termination, Verdict};
 use lockstep_lang::{Branch, BranchSort, Document};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 /// Of each topic.
 const MAX_REMARKS: usize = 100;
@@ -82,17 +83,48 @@ pub fn gaps<S>(document: &Document, findings: &Findings<S>) -> Vec<Remark> {
     if has_ended_early || findings.start_steps > 0 {
         return gaps;
     }
-    let scope = if findings.is_complete() && findings.unread.is_empty() { "" } else { " in the runs that were tried" };
+    let scope = if findings.is_complete() { "" } else { " in the runs that were tried" };
     gaps.extend(missed(document, findings).take(MAX_REMARKS).map(|branch| of_branch(document, branch, scope)));
-    let silent = (0..graph.hops.len()).filter(|hop| !coverage.hops.contains(hop)).take(MAX_REMARKS);
-    gaps.extend(silent.map(|hop| hop_remark(Topic::Hop, hop, &|hop| format!("{hop} carried nothing{scope}"))));
+    let is_skipped = |hop: &usize| findings.skipped_nodes.contains(&graph.hops[*hop].node);
+    let silent = (0..graph.hops.len()).filter(|hop| !coverage.hops.contains(hop) && !is_skipped(hop));
+    let of_silent = |hop| hop_remark(Topic::Hop, hop, &|hop| format!("{hop} carried nothing{scope}"));
+    gaps.extend(silent.take(MAX_REMARKS).map(of_silent));
+    for (index, found) in findings.liveness.iter().enumerate().filter(|(_, found)| found.verdict == Verdict::Holds) {
+        let property = Some(Asked::Eventually(index).position(graph));
+        let unasked = never_asked(document, &graph.extras.eventualities[index], found);
+        gaps.extend(unasked.map(|remark| Remark { property, ..remark }));
+    }
     gaps
+}
+
+fn never_asked(document: &Document, asked: &Eventuality, found: &Liveness) -> Option<Remark> {
+    if asked.cases() == 0 {
+        let words = |line| format!("the `for` at line {line} has no items, so nothing was asked");
+        return Some(remark(document, Topic::Guard, asked.span, words));
+    }
+    let trigger = asked.trigger.as_ref()?.function.span();
+    let first_case = asked.for_case(*found.unasked.first()?);
+    let cases = match found.unasked.len() {
+        count if count == asked.cases() => String::new(),
+        1 => first_case,
+        count => format!("{first_case} and {} more", count - 1),
+    };
+    let code = quoted(document, trigger);
+    let words = |line| format!("the trigger `{code}` at line {line} was never true{cases}, so nothing was asked");
+    Some(remark(document, Topic::Guard, trigger, words))
+}
+
+/// The places of all code that the skipped nodes could run. Nobody knows whether it would have.
+fn skipped_code<S>(document: &Document, findings: &Findings<S>) -> BTreeSet<Span> {
+    let closures = findings.skipped_nodes.iter().filter_map(|node| document.graph.nodes[*node].op.closure());
+    closures.flat_map(|closure| closure.places()).collect()
 }
 
 /// Not those that lie inside another.
 fn missed<'a, S>(document: &'a Document, findings: &'a Findings<S>) -> impl Iterator<Item = &'a Branch> {
-    let is_missed = |branch: &&Branch| match branch.property {
-        None => !findings.coverage.code.contains(&branch.body),
+    let skipped = skipped_code(document, findings);
+    let is_missed = move |branch: &&Branch| match branch.property {
+        None => !findings.coverage.code.contains(&branch.body) && !skipped.contains(&branch.body),
         Some(property) => findings.coverage.tests.get(&property).is_some_and(|trail| {
             let conclusion = &findings.conclusions[property];
             conclusion.runs.is_empty() && conclusion.verdict != Verdict::Fails && !trail.contains(&branch.body)

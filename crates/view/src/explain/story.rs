@@ -2,7 +2,7 @@
 
 use super::{Asked, CallHistory, Reason, Round, linearizable_of};
 use lockstep_engine::ops::{Each, Op, Pairing};
-use lockstep_engine::{Act, Cell, Claim, FaultKind, FaultMove, Graph, Move, NodeId, Playable, Value, World};
+use lockstep_engine::{Act, Cell, Claim, FaultMove, Graph, Move, NodeId, Playable, Value, World};
 use lockstep_explore::{Conclusion, Findings, Liveness, Verdict};
 use lockstep_lang::Document;
 use serde::{Deserialize, Serialize};
@@ -53,21 +53,24 @@ impl Counterexample {
         let loops = findings.liveness.iter().enumerate().filter(|(_, found)| found.verdict == Verdict::Fails);
         found
             .filter_map(|(property, found)| Self::new(document, property, found, &has_time))
-            .chain(loops.filter_map(|(index, found)| Self::of_loop(document, index, found)))
+            .chain(loops.filter_map(|(index, found)| Self::of_loop(document, index, found, &has_time)))
             .take(MAX_COUNTEREXAMPLES)
             .collect()
     }
 
-    fn of_loop(document: &Document, index: usize, found: &Liveness) -> Option<Self> {
+    fn of_loop(document: &Document, index: usize, found: &Liveness, has_time: &dyn Fn() -> bool) -> Option<Self> {
         let (graph, mut story) = (&document.graph, Vec::new());
         let mut world = World::processes_only(graph).ok()?;
         let mut round = Round::begin(&world);
         for act in &found.run {
-            story.push(tell(&mut world, act)?);
+            if !has_time() {
+                return None;
+            }
+            story.push(tell(document, &mut world, act)?);
             if world.steps == found.loop_start { round = Round::begin(&world) } else { round.observe(&world) }
         }
         story.drain(..story.len().saturating_sub(MAX_STEPS));
-        let mut broken = round.close(document, &mut world, [].into_iter()).ok()?.into_iter();
+        let mut broken = round.close(document, &mut world, found.run.iter()).ok()?.into_iter();
         let (_, sentence) = broken.find(|(own, _)| *own == index)?;
         let reason = Some(Reason::plain(document, graph.extras.eventualities[index].span, sentence));
         Some(Self { property: Asked::Eventually(index).position(graph), reason, stories: vec![story], history: None })
@@ -87,7 +90,7 @@ impl Counterexample {
                 match () {
                     () if !has_time() => return None,
                     () if index + MAX_STEPS < run.len() => step.play(&mut world).ok()?,
-                    () => story.push(tell(&mut world, &step.clone().into())?),
+                    () => story.push(tell(document, &mut world, &step.clone().into())?),
                 }
             }
             own.history = linearizable_of(&document.graph, property).map(|index| CallHistory::of(&world, index));
@@ -124,30 +127,20 @@ fn memory(world: &mut World, member: usize) -> Memory {
 
 pub(super) fn foretell(world: &World, fault: FaultMove) -> Option<String> {
     let (graph, member) = (&world.graph, fault.member);
-    let Some((channel, position)) = fault.message else {
-        let words = match fault.kind {
-            FaultKind::Crash => "stops for good",
-            _ => "starts afresh, with only its durable cells",
-        };
-        return Some(words.into());
-    };
+    let outcome = fault.kind.description().outcome;
+    let Some((channel, position)) = fault.message else { return Some(outcome.into()) };
     let message = world.processes[member].inbox[channel].pending.get(position)?.brief(MAX_LETTERS);
-    let fate = match fault.kind {
-        FaultKind::Lose => "is lost",
-        FaultKind::Repeat => "will arrive twice",
-        _ => "overtakes what was sent before it",
-    };
-    Some(format!("{message} from {} {fate}", graph.members[graph.sender_on(member, channel)].name))
+    Some(format!("{message} from {} {outcome}", graph.members[graph.sender_on(member, channel)].name))
 }
 
 /// Takes a step.
-pub fn tell(world: &mut World, act: &Act) -> Option<Told> {
+pub fn tell(document: &Document, world: &mut World, act: &Act) -> Option<Told> {
     let graph = world.graph.clone();
     if let Some(fault) = act.fault() {
         let fault = world.plan_fault(fault).ok()?;
         let (before, mut events) = (memory(world, fault.member), Vec::from_iter(foretell(world, fault)));
         world.act(act).ok()?;
-        events.extend(changes(&graph, fault.member, &before, &memory(world, fault.member)));
+        events.extend(changes(document, fault.member, &before, &memory(world, fault.member)));
         return Some(Told { number: world.steps, step: act.to_string(), events });
     }
     let moves = world.plan(act.step()?).ok()?;
@@ -157,7 +150,7 @@ pub fn tell(world: &mut World, act: &Act) -> Option<Told> {
     for (planned, before) in moves.iter().zip(before) {
         let member = planned.member;
         let mut own = handled(world, planned);
-        own.extend(changes(&graph, member, &before, &memory(world, member)));
+        own.extend(changes(document, member, &before, &memory(world, member)));
         let last = &world.processes[member].last;
         own.extend(
             last.sends.iter().take(MAX_EVENTS + 1).map(|sent| {
@@ -227,19 +220,22 @@ fn handled(world: &World, planned: &Move) -> Vec<String> {
         .collect()
 }
 
-fn changes(graph: &Graph, member: usize, before: &Memory, after: &Memory) -> Vec<String> {
+fn changes(document: &Document, member: usize, before: &Memory, after: &Memory) -> Vec<String> {
+    let graph = &document.graph;
     let (mut found, outputs) =
         (Vec::new(), Vec::from_iter(standing_outputs(graph, member).map(|output| &graph.outputs[output])));
     for (id, (old, new)) in graph.program_of(member).nodes.iter().zip(before.0.iter().zip(&after.0)) {
         let node = &graph.nodes[*id];
         // What waits for a tick has been told as it came.
-        if !matches!(node.op, Op::Iter(_) | Op::Batch | Op::FirstTick)
+        if old != new
+            && !matches!(node.op, Op::Iter(_) | Op::Batch | Op::FirstTick)
             && !outputs.iter().any(|output| shows_cell(graph, output.node, *id))
         {
-            differences(&node.label, Some(&old.state), Some(&new.state), &mut found);
+            let name = document.cell_name(*id);
+            differences(&name, Some(&old.state), Some(&new.state), &mut found);
             if old.queues != new.queues {
                 let waiting = |cell: &Cell| Value::list(cell.queues.iter().flatten().cloned());
-                differences(&node.label, Some(&waiting(old)), Some(&waiting(new)), &mut found);
+                differences(&name, Some(&waiting(old)), Some(&waiting(new)), &mut found);
             }
         }
     }

@@ -55,8 +55,7 @@ impl State {
                 .enumerate()
                 .filter(move |(position, _)| only.is_none_or(|only| only == (channel, *position)));
             wanted.map(move |(position, value)| {
-                let kinds = FaultKind::ALL.iter().copied().filter(|kind| kind.strikes_message());
-                let kinds = kinds.filter(|kind| position > 0 || *kind != FaultKind::Reorder);
+                let kinds = FaultKind::ALL.iter().copied().filter(|kind| kind.can_strike_position(position));
                 Target {
                     queue: graph.channel_name(member, channel),
                     number: position + 1,

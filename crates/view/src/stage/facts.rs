@@ -99,7 +99,7 @@ impl Facts {
                 .partition(|(_, new, old)| old.as_ref().is_some_and(|old| old != new));
             for (node, new, old) in changed.into_iter().chain(same).take(MAX_FACTS) {
                 let old: Vec<_> = old.into_iter().map(Ok).collect();
-                self.add(member..member + 1, facts(palette, &graph.nodes[node].label, &[Ok(new)], &old));
+                self.add(member..member + 1, facts(palette, &document.cell_name(node), &[Ok(new)], &old));
             }
         }
     }

@@ -153,10 +153,15 @@ impl Shot<'_> {
 
 /// The run's first steps, up to one that cannot be taken. A viewer that cannot animate shows the last of them.
 pub fn film<'a>(document: &Document, acts: impl Iterator<Item = &'a Act>) -> String {
+    film_while(document, acts, &|| true)
+}
+
+/// The same, but it ends at the step at which it is told not to go on.
+pub fn film_while<'a>(document: &Document, acts: impl Iterator<Item = &'a Act>, goes_on: &dyn Fn() -> bool) -> String {
     let acts: Vec<_> = acts.collect();
     let mut world = World::processes_only(&document.graph).expect("compiling has started this graph once");
     let mut trial = world.clone();
-    let steps = acts.iter().take(MAX_STEPS).take_while(|act| trial.act(act).is_ok()).count();
+    let steps = acts.iter().take(MAX_STEPS).take_while(|act| goes_on() && trial.act(act).is_ok()).count();
     let seating = Seating::new(&document.graph, ROOM, true);
     let (width, height, shots) = (seating.width, seating.height, (steps + 1 + REST) as f64);
     let (title, seconds) = (document.title.as_deref().unwrap_or("Lockstep"), shots * SECONDS_A_STEP);
@@ -177,7 +182,7 @@ pub fn film<'a>(document: &Document, acts: impl Iterator<Item = &'a Act>) -> Str
             before = Some(world.clone());
             world.act(act).expect("it has been taken once");
         }
-        let is_last = step == steps || drawn.len() > MAX_BYTES;
+        let is_last = step == steps || drawn.len() > MAX_BYTES || !goes_on();
         let all = Facts::read(document, &mut world, before.as_mut());
         let caption = match step {
             0 => "The start".into(),
@@ -209,6 +214,6 @@ fn broken(world: &mut World) -> Option<String> {
     let (graph, is_settled) = (world.graph.clone(), crate::activity(world) == crate::Activity::Settled);
     let is_due = |claim| claim == Claim::Always || (claim == Claim::Finally && is_settled);
     let mut due = graph.properties.iter().enumerate().filter(|(_, property)| is_due(property.claim));
-    let (_, property) = due.find(|(index, _)| world.judge(*index) != Ok(true))?;
+    let (_, property) = due.find(|(index, property)| property.claim.is_decided_by(&world.judge(*index)))?;
     Some(format!("✗ {}", abridged(&property.name, 40)))
 }

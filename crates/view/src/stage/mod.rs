@@ -10,7 +10,7 @@ mod tokens;
 
 pub use facts::{Fact, Facts};
 pub use figures::{Look, Piece};
-pub use film::{FILM_DESCRIPTION, FILM_NAME, film};
+pub use film::{FILM_DESCRIPTION, FILM_NAME, film, film_while};
 pub use seating::{Frame, Seat, Seating};
 pub use tokens::{Convoy, Token, convoys};
 

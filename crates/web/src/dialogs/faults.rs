@@ -15,11 +15,7 @@ pub fn menu(dispatch: &Dispatch, menu: &FaultMenu) -> Html {
     let strike = |act: &Act| dispatch.on(Stepping::Fault(act.clone().into()));
     let message = |target: &Target| {
         let fault = |(kind, act): &(FaultKind, Act)| {
-            let verb = match kind {
-                FaultKind::Lose => "Lose",
-                FaultKind::Repeat => "Repeat",
-                _ => "Bring forward",
-            };
+            let verb = kind.description().command;
             let label = format!("{verb}: message {} of {}, {}", target.number, target.queue, target.value);
             html! { <button type="button" aria-label={label} onclick={strike(act)}>{ verb }</button> }
         };

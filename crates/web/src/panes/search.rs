@@ -5,7 +5,7 @@ use super::explanation::{reason, remark, told};
 use super::parts::obstacle;
 use super::survival;
 use crate::dispatch::{Dispatch, use_dispatch};
-use crate::widgets::{button, checkbox, choice, code, hint, prose, verdict, warning, worded};
+use crate::widgets::{button, checkbox, choice, code, doubted_verdict, hint, prose, verdict, warning, worded};
 use lockstep_engine::Span;
 use lockstep_explore::{Moves, Verdict};
 use lockstep_lang::Document;
@@ -125,6 +125,7 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
     let property = |(index, property): (usize, &Ruling)| {
         let standing = Some(property.verdict == Verdict::Holds)
             .filter(|_| is_current && property.verdict != Verdict::Inconclusive);
+        let name = abridged(&property.name, 80);
         let label = match property.steps.len() {
             0 => None,
             1 if property.verdict == Verdict::Fails => Some("Show the counterexample"),
@@ -133,7 +134,11 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
         };
         html! {
             <li>
-                { verdict(standing, &abridged(&property.name, 80), &property.claim) }
+                if is_current && property.is_doubted {
+                    { doubted_verdict(&name, &property.claim) }
+                } else {
+                    { verdict(standing, &name, &property.claim) }
+                }
                 <span>{ &property.explanation }</span>
                 { label.and_then(|label| load(label, Finding::Property(index))) }
                 { caveats(Some(index)) }

@@ -119,13 +119,11 @@ fn token(dispatch: &Dispatch, props: &Props, convoy: &Convoy, token: &Token) -> 
     let onkeydown = Callback::from({
         let (dispatch, queue) = (dispatch.clone(), queue.clone());
         move |key: KeyboardEvent| {
-            let kind = match &*key.key() {
-                _ if key.ctrl_key() || key.meta_key() || key.alt_key() || key.repeat() => return,
-                "l" | "L" | "Delete" => FaultKind::Lose,
-                "r" | "R" => FaultKind::Repeat,
-                "f" | "F" => FaultKind::Reorder,
-                _ => return,
-            };
+            if key.ctrl_key() || key.meta_key() || key.alt_key() || key.repeat() {
+                return;
+            }
+            let has_key = |kind: &&FaultKind| kind.description().keys.contains(&&*key.key());
+            let Some(&kind) = FaultKind::ALL.iter().find(has_key) else { return };
             dispatch.send(Stepping::Strike(queue.clone(), position, kind));
         }
     });

@@ -41,6 +41,15 @@ pub fn verdict(standing: Option<bool>, label: &str, title: &str) -> Html {
         Some(false) => ("verdict bad", "✗", "broken: "),
         None => ("verdict", "○", "open: "),
     };
+    badge(class, [sign, spoken], label, title)
+}
+
+/// It holds, but a warning says why that may mean little.
+pub fn doubted_verdict(label: &str, title: &str) -> Html {
+    badge("verdict doubted", ["!", "holds, but in doubt: "], label, title)
+}
+
+fn badge(class: &'static str, [sign, spoken]: [&'static str; 2], label: &str, title: &str) -> Html {
     html! {
         <span {class} title={title.to_string()}>
             <b aria-hidden="true">{ sign }</b><span class="unseen">{ spoken }</span>{ label }

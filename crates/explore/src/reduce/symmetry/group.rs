@@ -1,8 +1,8 @@
 //! Ways to rename members: swaps of neighbours in a cluster, and all that they make up.
 
 use crate::Table;
-use crate::model::{Action, ChannelId, Id, Source};
-use lockstep_engine::{FaultMove, Graph};
+use crate::model::{Action, AllowedFault, ChannelId, EventSource, Id, MemberStep};
+use lockstep_engine::Graph;
 
 /// Each successor is compared under every renaming.
 const MAX_RENAMINGS: usize = 120;
@@ -27,17 +27,27 @@ impl Swap {
     }
 
     pub fn action(self, graph: &Graph, action: &Action) -> Action {
-        let (member, channel) = (self.member(action.member), |channel| self.channel(graph, action.member, channel));
-        if let Some((allowance, fault)) = action.fault() {
-            let message = fault.message.map(|(own, position)| (channel(ChannelId::new(own)).index(), position));
-            return Action::of_fault(allowance, FaultMove::new(member, fault.kind, message));
-        }
-        action.uses().fold(Action::bare(member, action.pace).picking(action.picks.clone()), |image, (source, count)| {
-            match source {
-                Source::Queue(own) => image.with(Source::Queue(channel(own)), count),
-                _ => image.with(source, count),
+        match action {
+            Action::Step(step) => Action::Step(self.step(graph, step)),
+            Action::Fault(allowed) => {
+                let fault = allowed.fault.redirected(self.member(allowed.fault.member()), |message| {
+                    (self.channel(graph, message.member, ChannelId::new(message.channel)).index(), message.position)
+                });
+                Action::Fault(AllowedFault { fault, ..*allowed })
             }
-        })
+        }
+    }
+
+    pub fn step(self, graph: &Graph, step: &MemberStep) -> MemberStep {
+        let mut image = MemberStep::bare(self.member(step.member), step.pace).picking(step.picks.clone());
+        for (source, count) in step.uses() {
+            let source = match source {
+                EventSource::Queue(channel) => EventSource::Queue(self.channel(graph, step.member, channel)),
+                EventSource::Input(_) | EventSource::Timer(_) => source,
+            };
+            image = image.with(source, count);
+        }
+        image
     }
 }
 

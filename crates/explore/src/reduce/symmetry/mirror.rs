@@ -1,22 +1,19 @@
 //! What one swap makes of each local state, message and view, learned by playing every step again with the two swapped.
 
+use super::Difference::{self, AtTheStart, InChoosing, InOutput, InSending, InState};
 use super::group::Swap;
-use crate::Map;
-use crate::model::{Action, Letter, LocalId, Locals, Mailbox, State, Taken, ViewId};
+use crate::model::{
+    Action, Check, Letter, LocalId, Locals, MAX_ACTIONS, Mailbox, MemberStep, State, StepKey, Taken, ViewId,
+};
+use crate::tuning::{Tuning, plant};
+use crate::{Map, Table, Termination};
 use std::hash::Hash;
-
-/// The two members were seen to differ, in this way.
-pub type Difference = &'static str;
-
-const AT_THE_START: Difference = "they start differently";
-const IN_SENDING: Difference = "a step sends differently when they are swapped";
-const IN_STATE: Difference = "a step tells them apart, by comparing their numbers, say";
-const IN_OUTPUT: Difference = "a watched output tells them apart";
 
 pub struct Mirror {
     pub swap: Swap,
-    /// A planted fault.
-    is_trusting: bool,
+    tuning: Tuning,
+    /// The steps, without their picks, whose image has the same ways to decide.
+    decided_alike: Table<(LocalId, MemberStep, Taken)>,
     locals: Map<LocalId, LocalId>,
     /// By receiver.
     letters: Map<(usize, Letter), Letter>,
@@ -27,27 +24,33 @@ pub struct Mirror {
 /// A thing must have one image, however it comes about.
 fn pair<K: Hash + Eq, V: Copy + Eq>(
     images: &mut Map<K, V>,
-    own: K,
+    original: K,
     image: V,
     otherwise: Difference,
 ) -> Result<(), Difference> {
-    (*images.entry(own).or_insert(image) == image).then_some(()).ok_or(otherwise)
+    (*images.entry(original).or_insert(image) == image).then_some(()).ok_or(otherwise)
 }
 
 impl Mirror {
-    pub fn new(swap: Swap, locals: &Locals, root: &State, is_trusting: bool) -> Result<Self, Difference> {
-        let mut mirror =
-            Self { swap, is_trusting, locals: Map::default(), letters: Map::default(), views: Map::default() };
+    pub fn new(swap: Swap, locals: &Locals, root: &State, tuning: Tuning) -> Result<Self, Difference> {
+        let mut mirror = Self {
+            swap,
+            tuning,
+            decided_alike: Table::default(),
+            locals: Map::default(),
+            letters: Map::default(),
+            views: Map::default(),
+        };
         for (member, local) in root.locals.iter().enumerate() {
-            mirror.pair_locals(locals, *local, root.locals[swap.member(member)]).map_err(|_| AT_THE_START)?;
+            mirror.pair_locals(locals, *local, root.locals[swap.member(member)]).map_err(|_| AtTheStart)?;
         }
         let mail = root
             .mailboxes
             .iter()
             .enumerate()
-            .flat_map(|(member, own)| own.letters().map(move |letter| (member, letter)));
+            .flat_map(|(member, original)| original.letters().map(move |letter| (member, letter)));
         let mail: Vec<_> = mail.collect();
-        mirror.pair_letters(locals, &mail, &mail).map_err(|_| AT_THE_START)?;
+        mirror.pair_letters(locals, &mail, &mail).map_err(|_| AtTheStart)?;
         Ok(mirror)
     }
 
@@ -55,36 +58,38 @@ impl Mirror {
         self.locals.allocation_size() + self.letters.allocation_size() + self.views.allocation_size()
     }
 
-    fn pair_locals(&mut self, locals: &Locals, own: LocalId, image: LocalId) -> Result<(), Difference> {
-        let (one, other) = (locals.local(own), locals.local(image));
-        one.has_the_offers_of(other).then_some(()).ok_or(AT_THE_START)?;
-        pair(&mut self.locals, own, image, IN_STATE).or_else(|why| self.is_trusting.then_some(()).ok_or(why))?;
-        self.pair_views(one.member, one.view, other.view)
-    }
-
-    fn pair_views(&mut self, member: usize, own: ViewId, image: ViewId) -> Result<(), Difference> {
-        pair(&mut self.views, (member, own), image, IN_OUTPUT).or_else(|why| self.is_trusting.then_some(()).ok_or(why))
+    fn pair_locals(&mut self, locals: &Locals, original: LocalId, image: LocalId) -> Result<(), Difference> {
+        let (one, other) = (locals.local(original), locals.local(image));
+        one.has_the_offers_of(other).then_some(()).ok_or(AtTheStart)?;
+        let mut paired = pair(&mut self.locals, original, image, InState);
+        paired = paired.and(pair(&mut self.views, (one.member, one.view), other.view, InOutput));
+        plant!(self.tuning, AlikeForEver, paired = Ok(()));
+        paired
     }
 
     /// Both go by receiver and channel. The n-th letter of a queue goes with the n-th of that queue's image.
     fn pair_letters(
         &mut self,
         locals: &Locals,
-        own: &[(usize, Letter)],
+        original: &[(usize, Letter)],
         images: &[(usize, Letter)],
     ) -> Result<(), Difference> {
         let swap = self.swap;
         let place = |(receiver, letter): &(usize, Letter)| {
             (swap.member(*receiver), swap.channel(&locals.graph, *receiver, letter.channel))
         };
-        let mut own = own.to_vec();
-        own.sort_by_key(place);
-        own.iter()
+        let mut original = original.to_vec();
+        original.sort_by_key(place);
+        original
+            .iter()
             .map(place)
             .eq(images.iter().map(|(receiver, letter)| (*receiver, letter.channel)))
             .then_some(())
-            .ok_or(IN_SENDING)?;
-        own.into_iter().zip(images).try_for_each(|(own, image)| pair(&mut self.letters, own, image.1, IN_SENDING))
+            .ok_or(InSending)?;
+        original
+            .into_iter()
+            .zip(images)
+            .try_for_each(|(original, image)| pair(&mut self.letters, original, image.1, InSending))
     }
 
     /// Of what a checked step has made.
@@ -104,24 +109,48 @@ impl Mirror {
     pub fn check(
         &mut self,
         locals: &mut Locals,
-        (local, action, taken): &(LocalId, Action, Taken),
-    ) -> Result<(), Difference> {
-        let (mirrored, twin) = (self.swap.action(&locals.graph, action), self.local(*local));
-        let mailbox: Mailbox = action.letters(taken).map(|letter| self.letter(action.member, letter)).collect();
-        let letters: Taken = mailbox.letters().map(|letter| letter.message).collect();
-        if action.fault().is_none() && locals.graph.has_choices_at(action.member) && !locals.local(*local).is_crashed {
-            let ways = [(*local, action, taken), (twin, &mirrored, &letters)].map(|(local, action, taken)| {
-                locals.ways_to_decide(local, &action.picking(Box::default()), taken, Locals::MAX_WAYS)
-            });
-            (ways[0].is_some() && ways[0] == ways[1]).then_some(()).ok_or("a `choose` is among members")?;
+        key: &StepKey,
+        check: &mut Check,
+    ) -> Result<Result<(), Difference>, Termination> {
+        let image = self.image_of(locals, key);
+        if !self.decide_alike(locals, [key, &image], check)? {
+            return Ok(Err(InChoosing));
         }
-        match (locals.step(*local, action, taken.clone()), locals.step(twin, &mirrored, letters)) {
-            (Ok(own), Ok(image)) if own.events == image.events => {
-                self.pair_letters(locals, &own.sends, &image.sends)?;
-                self.pair_locals(locals, own.local, image.local)
-            }
+        Ok(match (locals.step(key.clone()), locals.step(image)) {
+            (Ok(real), Ok(image)) if real.events == image.events => self
+                .pair_letters(locals, &real.sends, &image.sends)
+                .and_then(|()| self.pair_locals(locals, real.local, image.local)),
             (Err(_), Err(_)) => Ok(()),
-            _ => Err(IN_STATE),
+            _ => Err(InState),
+        })
+    }
+
+    fn image_of(&self, locals: &Locals, (local, action, taken): &StepKey) -> StepKey {
+        let letters = action.as_step().into_iter().flat_map(|step| step.letters(taken));
+        let mailbox: Mailbox = letters.map(|letter| self.letter(action.member(), letter)).collect();
+        let taken = mailbox.letters().map(|letter| letter.message).collect();
+        (self.local(*local), self.swap.action(&locals.graph, action), taken)
+    }
+
+    fn decide_alike(
+        &mut self,
+        locals: &mut Locals,
+        keys: [&StepKey; 2],
+        check: &mut Check,
+    ) -> Result<bool, Termination> {
+        let [(local, Action::Step(step), taken), (twin, Action::Step(image), twins_taken)] = keys else {
+            return Ok(true);
+        };
+        if !locals.graph.has_choices_at(step.member) || locals.local(*local).is_crashed {
+            return Ok(true);
         }
+        let undecided = step.picking(Box::default());
+        if !self.decided_alike.insert((*local, undecided.clone(), taken.clone())) {
+            return Ok(true);
+        }
+        let ways = locals.ways_to_decide(*local, &undecided, taken, MAX_ACTIONS, check)?;
+        let twins_ways =
+            locals.ways_to_decide(*twin, &image.picking(Box::default()), twins_taken, MAX_ACTIONS, check)?;
+        Ok(ways.is_some() && ways == twins_ways)
     }
 }

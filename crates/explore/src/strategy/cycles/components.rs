@@ -1,13 +1,17 @@
 //! Strongly connected components, by Tarjan's method with one number for each state and no recursion.
 
-use super::states::{Pulse, States};
+use super::states::States;
 use crate::Termination;
+use crate::model::{Check, Usage};
 use crate::store::StateId;
 use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 
 const UNSEEN: u32 = 0;
 const DONE: u32 = u32::MAX;
+
+/// Whether a walk may pass a row.
+pub type Admits<'a> = dyn FnMut(&[u32], &mut Check) -> Result<bool, Termination> + 'a;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Faults {
@@ -81,9 +85,9 @@ impl<'a> Walk<'a> {
     pub fn from(
         &mut self,
         root: StateId,
-        admits: &mut dyn FnMut(&[u32]) -> bool,
+        admits: &mut Admits,
         visit: &mut dyn FnMut(&Component) -> bool,
-        pulse: &mut Pulse,
+        pulse: &mut Check,
     ) -> Result<(), Termination> {
         self.roots.push(root);
         loop {
@@ -100,18 +104,19 @@ impl<'a> Walk<'a> {
             if self.has_seen(next) {
                 self.note_arc_to(next);
             } else {
-                pulse(self.bytes())?;
-                self.enter(next, admits);
+                pulse(Usage::of_bytes(self.bytes()))?;
+                self.states.store.read(next, &mut self.row);
+                if admits(&self.row, pulse)? {
+                    self.enter(next);
+                } else {
+                    self.numbers[next.index()] = DONE;
+                }
             }
         }
     }
 
-    fn enter(&mut self, state: StateId, admits: &mut dyn FnMut(&[u32]) -> bool) {
-        self.states.store.read(state, &mut self.row);
-        if !admits(&self.row) {
-            self.numbers[state.index()] = DONE;
-            return;
-        }
+    /// Its row has been read.
+    fn enter(&mut self, state: StateId) {
         self.count += 1;
         self.numbers[state.index()] = self.count;
         self.open.push(state);
@@ -123,7 +128,7 @@ impl<'a> Walk<'a> {
         for (column, edge) in space.edges_from(&self.row) {
             let start = self.successors.len();
             self.successors.extend_from_slice(&self.row);
-            match self.states.lead_on(&mut self.successors[start..], column, edge) {
+            match self.states.model.lead_on(&mut self.successors[start..], column, edge) {
                 Some(()) => are_faults.push(edge.is_fault),
                 _ => self.successors.truncate(start),
             }

@@ -3,14 +3,14 @@
 
 use super::components::Component;
 use super::states::States;
-use crate::model::{Action, FragmentId, Source, Space};
+use crate::model::{Action, EventSource, FragmentId, Space};
 use lockstep_engine::Pace;
 
 /// A member has to tick, or to draw on a source. A queue that is empty needs nothing.
 #[derive(Clone, Copy)]
 pub struct Duty {
     member: usize,
-    source: Option<Source>,
+    source: Option<EventSource>,
 }
 
 impl Duty {
@@ -39,12 +39,12 @@ impl Duty {
     }
 
     pub fn is_met_by(&self, action: &Action) -> bool {
-        action.member == self.member
-            && self.source.map_or(action.pace == Pace::Tick, |own| action.uses().any(|(source, _)| source == own))
+        let Some(step) = action.as_step().filter(|step| step.member == self.member) else { return false };
+        self.source.map_or(step.pace == Pace::Tick, |owed| step.uses().any(|(source, _)| source == owed))
     }
 
     pub fn is_met_in(&self, space: &Space, row: &[u32]) -> bool {
-        let Some(Source::Queue(channel)) = self.source else { return false };
+        let Some(EventSource::Queue(channel)) = self.source else { return false };
         let column = space.columns.holding(&space.locals.graph, self.member, channel);
         space.fragment(FragmentId(row[column])).mailbox.head(channel).is_none()
     }
@@ -53,7 +53,7 @@ impl Duty {
 pub fn has_fair_loop(states: States, component: &Component) -> bool {
     let (space, mut row) = (states.space, Vec::new());
     states.store.read(component.states[0], &mut row);
-    if !component.has_cycle && !space.fragments_in(&row).iter().all(|id| space.facts(FragmentId(*id)).may_stay) {
+    if !component.has_cycle && !space.fragments_in(&row).iter().all(|id| space.info(FragmentId(*id)).may_stay) {
         return false;
     }
     let Some(mut open) = Duty::all(space, &row) else { return false };

@@ -1,8 +1,9 @@
 //! A short fair loop through one state.
 
 use super::duties::Duty;
-use super::states::{Arc, Pulse, States};
+use super::states::{Arc, States};
 use crate::Termination;
+use crate::model::Check;
 use crate::store::StateId;
 use fixedbitset::FixedBitSet;
 
@@ -11,7 +12,7 @@ pub fn fair_loop<'a>(
     states: States<'a>,
     home: StateId,
     component: &FixedBitSet,
-    pulse: &mut Pulse,
+    pulse: &mut Check,
 ) -> Result<Option<Vec<Arc<'a>>>, Termination> {
     let space = states.space;
     let Some(mut open) = Duty::all(space, &states.store.row(home)) else { return Ok(None) };

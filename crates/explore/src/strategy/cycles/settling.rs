@@ -20,11 +20,11 @@ pub fn seek_unsettling_run(states: States, run: &mut Investigation) -> Result<Op
     };
     let (mut walk, pulse) = (Walk::new(states, Faults::LeadOn), &mut run.pulse(states));
     let visit = &mut |component: &Component| component.leads_to_mark || component.states.iter().any(may_settle);
-    walk.from(root, &mut |_| true, visit, pulse)?;
+    walk.from(root, &mut |_, _| Ok(true), visit, pulse)?;
     let is_lost = |state: StateId| walk.has_seen(state) && !walk.marked[state.index()];
     if !states.store.ids().any(is_lost) {
         return Ok(None);
     }
-    let path = states.shortest_path((root, false), |_, _| false, |state, _| is_lost(state), pulse)?;
+    let path = states.shortest_path((root, false), |_, _, _| Ok(false), |state, _, _| Ok(is_lost(state)), pulse)?;
     Ok(path.map(|path| [root].into_iter().chain(path.iter().map(|arc| arc.to)).collect()))
 }

@@ -1,7 +1,7 @@
 //! The stored states as a graph, and shortest paths in it.
 
-use crate::model::{Action, Edge, Passage, Space, Usage};
-use crate::reduce::Symmetry;
+use crate::model::{Action, Check, Edge, Space, Usage};
+use crate::reduce::ReducedModel;
 use crate::store::{StateId, Store};
 use crate::{Map, Termination};
 use fixedbitset::FixedBitSet;
@@ -9,14 +9,13 @@ use smallvec::SmallVec;
 use std::collections::VecDeque;
 
 pub type Row = SmallVec<[u32; 16]>;
-/// Asked between states whether to go on, given the bytes that a pass holds.
-pub type Pulse<'a> = dyn FnMut(usize) -> Result<(), Termination> + 'a;
 
 #[derive(Clone, Copy)]
 pub struct States<'a> {
+    pub model: &'a ReducedModel,
+    /// The model's.
     pub space: &'a Space,
     pub store: &'a Store,
-    pub symmetry: Option<&'a Symmetry>,
 }
 
 /// A step between stored states.
@@ -32,8 +31,8 @@ impl<'a> States<'a> {
         FixedBitSet::with_capacity(self.store.id_bound())
     }
 
-    pub fn usage(&self, more: usize) -> Usage {
-        Usage { estimated_bytes: self.space.usage().estimated_bytes + self.store.bytes() + more, operations: 0 }
+    pub fn bytes(&self) -> usize {
+        self.model.usage().estimated_bytes + self.store.bytes()
     }
 
     pub fn action(&self, arc: &Arc) -> &'a Action {
@@ -44,14 +43,7 @@ impl<'a> States<'a> {
     #[inline]
     pub fn follow(&self, row: &[u32], column: usize, edge: &Edge) -> Option<StateId> {
         let mut next = Row::from_slice(row);
-        self.lead_on(&mut next, column, edge).and_then(|()| self.store.find(&next))
-    }
-
-    /// Turns a copy of a row into its successor as that would be stored, if the passage is open.
-    #[inline]
-    pub fn lead_on(&self, row: &mut [u32], column: usize, edge: &Edge) -> Option<()> {
-        (self.space.follow(row, column, edge)? == Passage::Open).then_some(())?;
-        self.symmetry.map_or(Some(0), |symmetry| symmetry.normalize(row)).map(drop)
+        self.model.lead_on(&mut next, column, edge).and_then(|()| self.store.find(&next))
     }
 
     /// With `spares`, also the steps that the search has no use for, as they lead nowhere new.
@@ -67,9 +59,9 @@ impl<'a> States<'a> {
     pub fn shortest_path(
         self,
         start: (StateId, bool),
-        mut mark: impl FnMut(bool, StateId) -> bool,
-        is_goal: impl Fn(StateId, bool) -> bool,
-        pulse: &mut Pulse,
+        mut mark: impl FnMut(bool, StateId, &mut Check) -> Result<bool, Termination>,
+        mut is_goal: impl FnMut(StateId, bool, &mut Check) -> Result<bool, Termination>,
+        pulse: &mut Check,
     ) -> Result<Option<Vec<Arc<'a>>>, Termination> {
         const UNSEEN: u32 = u32::MAX;
         let slot = |(state, is_marked): (StateId, bool)| 2 * state.index() + usize::from(is_marked);
@@ -77,7 +69,7 @@ impl<'a> States<'a> {
         let (mut parents, mut waiting) = (vec![UNSEEN; 2 * self.store.id_bound()], VecDeque::from([start]));
         parents[slot(start)] = slot(start) as u32;
         while let Some(mut at) = waiting.pop_front() {
-            if is_goal(at.0, at.1) {
+            if is_goal(at.0, at.1, pulse)? {
                 let mut path = Vec::new();
                 while at != start {
                     let before = of_slot(parents[slot(at)]);
@@ -88,9 +80,9 @@ impl<'a> States<'a> {
                 path.reverse();
                 return Ok(Some(path));
             }
-            pulse(size_of_val(&parents[..]))?;
+            pulse(Usage::of_bytes(size_of_val(&parents[..])))?;
             for arc in self.arcs(at.0, false) {
-                let next = (arc.to, mark(at.1, arc.to));
+                let next = (arc.to, mark(at.1, arc.to, pulse)?);
                 if parents[slot(next)] == UNSEEN {
                     parents[slot(next)] = slot(at) as u32;
                     waiting.push_back(next);
@@ -106,11 +98,11 @@ impl<'a> States<'a> {
         within: &FixedBitSet,
         start: StateId,
         is_wanted: impl Fn(&Arc) -> bool,
-        pulse: &mut Pulse,
+        pulse: &mut Check,
     ) -> Result<Option<Vec<Arc<'a>>>, Termination> {
         let (mut arrivals, mut waiting) = (Map::<u32, Arc>::default(), VecDeque::from([start]));
         while let Some(at) = waiting.pop_front() {
-            pulse(arrivals.allocation_size())?;
+            pulse(Usage::of_bytes(arrivals.allocation_size()))?;
             for arc in self.arcs(at, true).into_iter().filter(|arc| !arc.edge.is_fault && within[arc.to.index()]) {
                 if is_wanted(&arc) {
                     let back = std::iter::successors(Some(arc), |arc| arrivals.get(&arc.from.0).copied());

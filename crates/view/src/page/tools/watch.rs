@@ -115,7 +115,7 @@ impl Explanation {
             name: name.into(),
             remark: scene.chips[position].remark.clone(),
             reason,
-            step: before.and_then(|(mut world, index)| tell(&mut world, &scene.steps[index].step)),
+            step: before.and_then(|(mut world, index)| tell(&scene.document, &mut world, &scene.steps[index].step)),
             scene: scene.clone(),
         })
     }

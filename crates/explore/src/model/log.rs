@@ -2,6 +2,7 @@
 
 use super::claims::{BrokenClaim, Folding, Trials};
 use lockstep_engine::{Graph, NodeId, Span, Value, Workspace};
+use lockstep_value::Fault;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -19,10 +20,12 @@ pub struct Coverage {
     pub dropped: BTreeMap<usize, (Value, usize)>,
     /// At most one for each node.
     pub broken_claims: Vec<BrokenClaim>,
+    /// By bound, why its test could not be worked out in some state.
+    pub bound_errors: BTreeMap<usize, Box<Fault>>,
 }
 
 /// Of one step.
-pub struct Deeds {
+pub struct StepCoverage {
     pub code: BTreeSet<Span>,
     hops: BTreeSet<usize>,
     dropped: Vec<(usize, (Value, usize))>,
@@ -44,10 +47,15 @@ impl Log {
     }
 
     /// What the last run in a workspace did. `state_of` gives a node's state before it.
-    pub fn deeds(&self, member: usize, workspace: &mut Workspace, state_of: impl Fn(NodeId) -> Value) -> Deeds {
+    pub fn of_step(
+        &self,
+        member: usize,
+        workspace: &mut Workspace,
+        state_of: impl Fn(NodeId) -> Value,
+    ) -> StepCoverage {
         let mut dropped: Vec<_> = workspace.dropped.iter().collect();
         dropped.dedup_by_key(|dropped| dropped.hop);
-        Deeds {
+        StepCoverage {
             dropped: dropped.into_iter().map(|dropped| (dropped.hop, (dropped.item.clone(), member))).collect(),
             hops: workspace.sends.iter().map(|sent| sent.hop).collect(),
             foldings: self.with(|_, trials| trials.foldings(member, &workspace.wires, state_of)),
@@ -59,14 +67,22 @@ impl Log {
         self.with(|coverage, _| coverage.code.extend(code));
     }
 
-    pub fn note(&self, deeds: Deeds) {
+    pub fn note_bound_error(&self, bound: usize, fault: Box<Fault>) {
+        self.with(|coverage, _| {
+            let mut kept = coverage.bound_errors.remove(&bound);
+            fault.keep_in(&mut kept);
+            coverage.bound_errors.extend(kept.map(|fault| (bound, fault)));
+        });
+    }
+
+    pub fn note(&self, step: StepCoverage) {
         self.with(|coverage, trials| {
-            coverage.code.extend(deeds.code);
-            coverage.hops.extend(deeds.hops);
-            for (hop, first) in deeds.dropped {
+            coverage.code.extend(step.code);
+            coverage.hops.extend(step.hops);
+            for (hop, first) in step.dropped {
                 coverage.dropped.entry(hop).or_insert(first);
             }
-            coverage.broken_claims.extend(deeds.foldings.iter().filter_map(|folding| trials.follow(folding)));
+            coverage.broken_claims.extend(step.foldings.iter().filter_map(|folding| trials.follow(folding)));
         });
     }
 

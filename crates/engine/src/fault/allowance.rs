@@ -1,57 +1,8 @@
-//! Faults, and the statements that allow them.
+//! The statements that allow faults.
 
+use super::{FaultAction, FaultKind, FaultMove, FaultTarget, QueuedMessage};
 use crate::{Graph, World};
 use lockstep_value::Span;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum FaultKind {
-    Lose,
-    Repeat,
-    Reorder,
-    Crash,
-    Restart,
-}
-
-impl FaultKind {
-    pub const ALL: &[Self] = &[Self::Lose, Self::Repeat, Self::Reorder, Self::Crash, Self::Restart];
-
-    pub fn name(self) -> &'static str {
-        ["lose", "repeat", "reorder", "crash", "restart"][self as usize]
-    }
-
-    /// For one, and for several.
-    pub fn nouns(self) -> [&'static str; 2] {
-        match self {
-            Self::Lose => ["loss", "losses"],
-            Self::Repeat => ["repeat", "repeats"],
-            Self::Reorder => ["reordering", "reorderings"],
-            Self::Crash => ["crash", "crashes"],
-            Self::Restart => ["restart", "restarts"],
-        }
-    }
-
-    pub fn strikes_message(self) -> bool {
-        matches!(self, Self::Lose | Self::Repeat | Self::Reorder)
-    }
-}
-
-/// A fault with every name resolved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub struct FaultMove {
-    pub member: usize,
-    pub kind: FaultKind,
-    /// One of the member's channels, and a position in its queue, counted from 0.
-    pub message: Option<(usize, usize)>,
-}
-
-impl FaultMove {
-    pub fn new(member: usize, kind: FaultKind, message: Option<(usize, usize)>) -> Self {
-        Self { member, kind, message }
-    }
-}
 
 /// What one `may` allows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,19 +34,23 @@ impl Allowance {
 
     /// Its faults at a member whose queues have these lengths, whatever its limit and whoever has crashed.
     pub fn faults_at(&self, graph: &Graph, member: usize, queues: &[(usize, usize)]) -> Vec<FaultMove> {
-        if !self.kind.strikes_message() {
-            return Vec::from_iter(self.names(member).then(|| FaultMove::new(member, self.kind, None)));
+        self.actions_at(graph, member, queues).into_iter().map(FaultMove::from).collect()
+    }
+
+    #[doc(hidden)]
+    pub fn actions_at(&self, graph: &Graph, member: usize, queues: &[(usize, usize)]) -> Vec<FaultAction> {
+        match self.kind.description().target {
+            FaultTarget::Member { action } => Vec::from_iter(self.names(member).then(|| action(member))),
+            FaultTarget::Message { first_position, action } => {
+                let channels = &graph.program_of(member).channels;
+                let mut faults = Vec::new();
+                for &(channel, length) in queues.iter().filter(|(channel, _)| self.names(channels[*channel].hop)) {
+                    let first = if self.is_from_crashed { length.saturating_sub(1) } else { first_position };
+                    faults.extend((first..length).map(|position| action(QueuedMessage { member, channel, position })));
+                }
+                faults
+            }
         }
-        let (channels, mut faults) = (&graph.program_of(member).channels, Vec::new());
-        for &(channel, length) in queues.iter().filter(|(channel, _)| self.names(channels[*channel].hop)) {
-            let first = match self.kind {
-                _ if self.is_from_crashed => length.saturating_sub(1),
-                FaultKind::Reorder => 1,
-                _ => 0,
-            };
-            faults.extend((first..length).map(|at| FaultMove::new(member, self.kind, Some((channel, at)))));
-        }
-        faults
     }
 
     /// Whether a fault that can happen in a world is one of its own, whatever its limit.

@@ -1,0 +1,94 @@
+//! From a path through stored states back to a real run, with all that the reductions have left out of it.
+
+use super::ReducedModel;
+use crate::model::{Action, Edge, FragmentId, FragmentInfo, Passage, Space};
+
+/// How a run goes on from the last stored state.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Finish {
+    There,
+    /// Until the state is really settled.
+    Settled,
+    /// With a step that fails.
+    Failing,
+}
+
+pub struct Path {
+    pub legs: Vec<Leg>,
+    /// Which of the states that the last stored one stands for it is to end in.
+    pub image: usize,
+}
+
+/// What one member does between two stored states, or after the last.
+pub struct Leg {
+    pub start: FragmentId,
+    pub aim: Aim,
+    /// Each with the fragment that it is taken in.
+    pub actions: Vec<(FragmentId, Action)>,
+}
+
+pub enum Aim {
+    /// The row is the one that it leads to, before that got its representative.
+    Follow(Edge, Vec<u32>),
+    Fail(Action),
+    Rest,
+}
+
+impl Aim {
+    /// Whether a fragment with these steps can meet it at once.
+    pub fn is_met_by(&self, space: &Space, info: &FragmentInfo) -> bool {
+        match self {
+            Self::Follow(edge, _) => space.edges_of(info).contains(edge),
+            Self::Fail(action) => space.fails_among(info, action),
+            Self::Rest => info.is_at_rest,
+        }
+    }
+}
+
+impl Leg {
+    fn new(start: u32, aim: Aim, action: Option<&Action>) -> Self {
+        let start = FragmentId(start);
+        Self { start, aim, actions: Vec::from_iter(action.map(|action| (start, action.clone()))) }
+    }
+}
+
+impl ReducedModel {
+    /// A run along some rows, each of which leads to the next, that ends in this image of the last.
+    pub fn retrace(&mut self, rows: &[Vec<u32>], image: usize, finish: Finish) -> Vec<Action> {
+        let mut legs: Vec<_> = rows.windows(2).filter_map(|pair| self.leg(&pair[0], &pair[1])).collect();
+        legs.extend(self.last_legs(&rows[rows.len() - 1], finish));
+        let mut path = Path { legs, image };
+        for reducer in &self.reducers {
+            reducer.make_real(&mut self.space, &self.root, &mut path);
+        }
+        path.legs.into_iter().flat_map(|leg| leg.actions).map(|(_, action)| action).collect()
+    }
+
+    /// Only parents are stored, so each edge is found again among its parent's. A fault is the last resort.
+    fn leg(&self, from: &[u32], to: &[u32]) -> Option<Leg> {
+        let fitting = self.space.edges_from(from).filter_map(|(column, edge)| {
+            let mut reached = from.to_vec();
+            if self.space.follow(&mut reached, column, edge)? != Passage::Open {
+                return None;
+            }
+            let mut stored = reached.clone();
+            self.represent(&mut stored)?;
+            (stored == to).then_some((column, edge, reached))
+        });
+        let (column, edge, reached) = fitting.min_by_key(|(_, edge, _)| edge.is_fault)?;
+        Some(Leg::new(from[column], Aim::Follow(edge.clone(), reached), Some(self.space.action(edge))))
+    }
+
+    fn last_legs(&self, row: &[u32], finish: Finish) -> Vec<Leg> {
+        match finish {
+            Finish::There => Vec::new(),
+            Finish::Settled => self.space.fragments_in(row).iter().map(|id| Leg::new(*id, Aim::Rest, None)).collect(),
+            Finish::Failing => {
+                let failing = self.space.failing_action(row);
+                Vec::from_iter(
+                    failing.map(|(column, action)| Leg::new(row[column], Aim::Fail(action.clone()), Some(action))),
+                )
+            }
+        }
+    }
+}

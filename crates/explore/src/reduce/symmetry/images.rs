@@ -1,0 +1,178 @@
+//! What each renaming makes of each fragment and ledger.
+
+use super::Difference;
+use super::group::{Group, Swap};
+use super::mirror::Mirror;
+use crate::model::{Check, FragmentId, Locals, Passage, Space, State, ViewId};
+use crate::tuning::{Tuning, plant};
+use crate::{Map, Termination};
+use smallvec::SmallVec;
+
+const UNKNOWN: u32 = u32::MAX;
+
+#[derive(Default)]
+pub struct Images {
+    pub group: Group,
+    /// Once this is set, nothing else is of use.
+    pub broken: Option<(Swap, Difference)>,
+    tuning: Tuning,
+    mirrors: Vec<Mirror>,
+    checked_steps: usize,
+    columns: usize,
+    /// By fragment and by ledger, where its images start in `found`.
+    starts: Vec<u32>,
+    ledger_starts: Map<u32, u32>,
+    /// One for each renaming. A member that many send to has many, so each is found only when it is needed.
+    found: Vec<u32>,
+}
+
+/// An image that is not known yet: of this word of a row, under this renaming.
+type Wanted = (usize, usize);
+
+impl Images {
+    /// It has checked the steps that have been computed, and may be broken already.
+    pub fn new(
+        group: Group,
+        locals: &mut Locals,
+        root: &State,
+        tuning: Tuning,
+        check: &mut Check,
+    ) -> Result<Self, Termination> {
+        let mut images = Self {
+            group,
+            broken: None,
+            tuning,
+            mirrors: Vec::new(),
+            checked_steps: 0,
+            columns: root.locals.len(),
+            starts: Vec::new(),
+            ledger_starts: Map::default(),
+            found: Vec::new(),
+        };
+        for &swap in &images.group.swaps {
+            match Mirror::new(swap, locals, root, tuning) {
+                Ok(mirror) => images.mirrors.push(mirror),
+                Err(difference) => images.broken = Some((swap, difference)),
+            }
+        }
+        images.check_steps(locals, check).map(|()| images)
+    }
+
+    pub fn bytes(&self) -> usize {
+        let words = self.starts.capacity() + self.found.capacity();
+        4 * words + self.mirrors.iter().map(Mirror::bytes).sum::<usize>()
+    }
+
+    /// In the order in which they were computed, so that what a step starts from has its image already.
+    fn check_steps(&mut self, locals: &mut Locals, check: &mut Check) -> Result<(), Termination> {
+        while self.broken.is_none()
+            && let Some(step) = locals.nth_step(self.checked_steps).cloned()
+        {
+            for mirror in &mut self.mirrors {
+                if self.broken.is_some() {
+                    return Ok(());
+                }
+                self.broken = mirror.check(locals, &step, check)?.err().map(|difference| (mirror.swap, difference));
+            }
+            self.checked_steps += 1;
+            check(locals.usage)?;
+        }
+        Ok(())
+    }
+
+    /// Finds the images that the successors of a row need. The space must have prepared it.
+    pub fn prepare(&mut self, space: &mut Space, row: &[u32], check: &mut Check) -> Result<(), Termination> {
+        self.check_steps(&mut space.locals, check)?;
+        if self.broken.is_some() {
+            return Ok(());
+        }
+        let mut successors = SmallVec::<[u32; 128]>::new();
+        for (column, edge) in space.edges_from(row) {
+            let first = successors.len();
+            successors.extend_from_slice(row);
+            if space.follow(&mut successors[first..], column, edge) != Some(Passage::Open) {
+                successors.truncate(first);
+            }
+        }
+        for next in successors.chunks(row.len()) {
+            let group = std::mem::take(&mut self.group);
+            group.least_image(
+                |word, renaming| Some(self.find_image(space, &group, next[word], (word, renaming))),
+                &mut next.to_vec(),
+            );
+            self.group = group;
+        }
+        Ok(())
+    }
+
+    fn find_image(&mut self, space: &mut Space, group: &Group, id: u32, (word, renaming): Wanted) -> u32 {
+        let start = self.start_of(word, id).unwrap_or_else(|| {
+            let start = self.found.len();
+            self.found.push(id);
+            self.found.resize(start + group.len(), UNKNOWN);
+            if word < self.columns {
+                self.starts.resize(space.fragment_count(), UNKNOWN);
+                self.starts[id as usize] = start as u32;
+            } else {
+                self.ledger_starts.insert(id, start as u32);
+            }
+            start
+        });
+        if self.found[start + renaming] == UNKNOWN {
+            let mirrors = group.recipes[renaming].iter().map(|swap| &self.mirrors[*swap]);
+            self.found[start + renaming] = if word < self.columns {
+                let fragment = space.fragment(FragmentId(id));
+                let (mut member, mut local, mut letters) =
+                    (word, fragment.local, Vec::from_iter(fragment.mailbox.letters()));
+                for mirror in mirrors {
+                    letters.iter_mut().for_each(|letter| *letter = mirror.letter(member, *letter));
+                    (member, local) = (mirror.swap.member(member), mirror.local(local));
+                }
+                space.intern_fragment(member as u32, local, letters.into_iter().collect()).0
+            } else {
+                space.locals.renamed_ledger(id, |member| {
+                    mirrors.clone().fold(member, |member, mirror| mirror.swap.member(member))
+                })
+            };
+        }
+        self.found[start + renaming]
+    }
+
+    #[inline]
+    fn start_of(&self, word: usize, id: u32) -> Option<usize> {
+        let start = if word < self.columns { self.starts.get(id as usize) } else { self.ledger_starts.get(&id) };
+        start.filter(|start| **start != UNKNOWN).map(|start| *start as usize)
+    }
+
+    /// Turns a row into the least of its images, and gives the renaming. It fails if the row has not been prepared.
+    #[inline]
+    pub fn normalize(&self, row: &mut [u32]) -> Option<usize> {
+        let mut starts = SmallVec::<[usize; 16]>::new();
+        for (word, id) in row.iter().enumerate() {
+            starts.push(self.start_of(word, *id)?);
+        }
+        let starts = &starts[..];
+        self.group.least_image(
+            |word, renaming| Some(self.found[starts[word] + renaming]).filter(|image| *image != UNKNOWN),
+            row,
+        )
+    }
+
+    /// By renaming, what becomes of the members' views. Any further ones stay as they are.
+    pub fn images_of(&self, views: &[ViewId]) -> Vec<Vec<ViewId>> {
+        let image = |recipe: &Vec<usize>| {
+            let mut views = views.to_vec();
+            for mirror in recipe.iter().map(|swap| &self.mirrors[*swap]) {
+                views[..self.columns]
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(member, view)| *view = mirror.view(member, *view));
+                views.swap(mirror.swap.0, mirror.swap.0 + 1);
+            }
+            views
+        };
+        let mut all: Vec<_> = self.group.recipes.iter().map(image).collect();
+        plant!(self.tuning, PropertiesAreSymmetric, all.truncate(1));
+        all
+    }
+}
