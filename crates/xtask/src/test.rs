@@ -13,14 +13,15 @@ pub const RELEASE_TAG: &str = "@release";
 pub fn test(shell: &Shell) -> Result<()> {
     tools::for_a_whole_run(shell)?;
     cmd!(shell, "cargo fmt --all --check").run()?;
-    cmd!(shell, "{NPM} run lint").run()?;
     let with_browser = beside(shell, rust_tests, quick_site)?;
     Ok(cmd!(with_browser, "{NPM} test -- --grep-invert {RELEASE_TAG}").run()?)
 }
 
 fn quick_site(shell: &Shell) -> Result<()> {
-    cmd!(shell, "trunk build").env("TRUNK_BUILD_RELEASE", "false").run()?;
-    browsers::headless_chromium(shell)
+    tools::for_trunk(shell)?;
+    browsers::headless_chromium(shell)?;
+    cmd!(shell, "{NPM} run lint").run()?;
+    Ok(cmd!(shell, "trunk build").env("TRUNK_BUILD_RELEASE", "false").run()?)
 }
 
 fn rust_tests(shell: &Shell) -> Result<()> {

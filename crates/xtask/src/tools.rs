@@ -92,11 +92,10 @@ fn toolchain(shell: &Shell, cache: &Path) -> Result<()> {
     }
 }
 
-pub fn for_the_site(shell: &Shell) -> Result<()> {
-    let own = shell.clone();
-    let packages = std::thread::spawn(move || node_packages(&own));
-    let tools = rust_tools(shell);
-    packages.join().expect("it does not panic").and(tools)
+/// All that Cargo needs.
+pub fn for_the_crates(shell: &Shell) -> Result<()> {
+    toolchain(shell, &cache(shell)?)?;
+    Ok(cmd!(shell, "cargo fetch --locked").run()?)
 }
 
 /// The same, for a chore that compiles everything.
@@ -105,13 +104,31 @@ pub fn for_a_whole_run(shell: &Shell) -> Result<()> {
     if !shell.path_exists("dist") {
         shell.set_var("CARGO_INCREMENTAL", "0");
     }
-    for_the_site(shell)
+    for_the_crates(shell)
 }
 
-fn rust_tools(shell: &Shell) -> Result<()> {
-    let cache = cache(shell)?;
-    toolchain(shell, &cache)?;
+pub fn for_the_site(shell: &Shell) -> Result<()> {
+    for_the_crates(shell)?;
+    for_trunk(shell)
+}
 
+/// What Trunk needs beyond Cargo.
+pub fn for_trunk(shell: &Shell) -> Result<()> {
+    let packages_shell = shell.clone();
+    let packages = std::thread::spawn(move || node_packages(&packages_shell));
+    let bindgen = wasm_bindgen(shell);
+    packages.join().expect("it does not panic").and(bindgen)?;
+
+    shell.set_var("TRUNK_OFFLINE", "true");
+    shell.set_var("TRUNK_SKIP_VERSION_CHECK", "true");
+    // Trunk takes only `true` and `false` here.
+    if shell.var_os("NO_COLOR").is_some() {
+        shell.set_var("NO_COLOR", "true");
+    }
+    Ok(())
+}
+
+fn wasm_bindgen(shell: &Shell) -> Result<()> {
     // The tool must be of exactly the library's version.
     let lock = shell.read_file("Cargo.lock")?;
     let version = lock
@@ -120,7 +137,7 @@ fn rust_tools(shell: &Shell) -> Result<()> {
         .nth(1)
         .and_then(|line| line.split('"').nth(1));
     let version = version.context("Cargo.lock does not name wasm-bindgen")?;
-    let root = cache.join(format!("wasm-bindgen-{version}"));
+    let root = cache(shell)?.join(format!("wasm-bindgen-{version}"));
     put_on_path(shell, &root)?;
     if !cmd!(shell, "wasm-bindgen --version").quiet().read().is_ok_and(|found| found.split(' ').nth(1) == Some(version))
     {
@@ -130,14 +147,6 @@ fn rust_tools(shell: &Shell) -> Result<()> {
         let install = || install(shell, "wasm-bindgen-cli", version, &root).args(flags);
         // The newest dependencies may need a newer Rust, and a mirror may lack the locked ones.
         install().arg("--locked").run().or_else(|_| install().run())?;
-    }
-
-    cmd!(shell, "cargo fetch --locked").run()?;
-    shell.set_var("TRUNK_OFFLINE", "true");
-    shell.set_var("TRUNK_SKIP_VERSION_CHECK", "true");
-    // Trunk takes only `true` and `false` here.
-    if shell.var_os("NO_COLOR").is_some() {
-        shell.set_var("NO_COLOR", "true");
     }
     Ok(())
 }

@@ -8,12 +8,13 @@ use xshell::{Shell, cmd};
 
 pub fn vet(shell: &Shell) -> Result<()> {
     tools::for_a_whole_run(shell)?;
-    tools::wasm_opt(shell)?;
     let with_browsers = beside(shell, check_the_crates, build_what_is_shipped)?;
     Ok(cmd!(with_browsers, "{NPM} test -- --grep {RELEASE_TAG}").run()?)
 }
 
 fn build_what_is_shipped(shell: &Shell) -> Result<()> {
+    tools::for_trunk(shell)?;
+    tools::wasm_opt(shell)?;
     cmd!(shell, "trunk build").run()?;
     package::pack(shell)?;
     browsers::headless_chromium(shell)?;
