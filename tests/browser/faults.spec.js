@@ -1,8 +1,10 @@
+import { readFileSync } from "node:fs";
 import { violations } from "../support/audit.js";
 import { expect, linkTo, test } from "../support/playground.js";
 
 const PAIR = "process a\nprocess b\ninput xs at a = [[1, 2, 3]]\nlet mail = xs.flat_map(|x| x).send(b)\noutput got = mail\noutput sum = mail.fold(0, |s, x| s + x).durable()\noutput n = mail.count()";
 const FAULTS = "Faults: crash, restart, or strike a message";
+const audit = async ({ page }) => expect(await violations(page)).toEqual([]);
 
 async function strike(app, name) {
   await app.click(FAULTS, app.card("b"));
@@ -52,7 +54,6 @@ test("a loop that the search found is framed and explained, and Play goes round 
 
 for (const colorScheme of ["light", "dark"]) {
   test(`calls are bars, and axe finds nothing in what faults add, in ${colorScheme}`, async ({ open }) => {
-    const audit = async ({ page }) => expect(await violations(page)).toEqual([]);
     const register = await open("#example=abd-register", { colorScheme });
     await register.loadRun("new, then old");
     await expect(register.page.locator(".call rect")).toHaveCount(3);
@@ -70,3 +71,23 @@ for (const colorScheme of ["light", "dark"]) {
     await audit(app);
   });
 }
+
+test("a verdict that a bound casts doubt on has no tick, and a fault that never happened has a dash", async ({ open }) => {
+  const text = readFileSync("tests/cases/hidden/rising-epoch.flow", "utf8");
+  const app = await open(linkTo(text));
+  await app.tab("Search");
+  await app.click("Find bugs");
+  await expect(app.page.locator(".results .doubted")).toContainText("done");
+  await expect(app.page.locator(".results .good")).toHaveCount(0);
+  await expect(app.panel).toContainText("kept growing, from 0 to 4");
+  await audit(app);
+
+  await app.write(text.replace('bound "', 'assume "'));
+  await app.click("Find bugs");
+  await expect(app.page.locator(".results .good")).toContainText("done");
+
+  await app.write('process p\noutput n = source_iter(p, [1]).count()\nalways "small" = n < 2');
+  await app.click("Try faults");
+  await expect(app.page.locator(".survival tr", { hasText: "small" }).locator("td")).toHaveText(["✓", "–", "–", "–", "✓", "✓"]);
+  await expect(app.panel).toContainText("With one loss: no loss could happen");
+});

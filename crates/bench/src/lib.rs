@@ -1,5 +1,6 @@
 //! What the benchmarks share.
 
+pub mod history;
 pub mod models;
 pub mod spin;
 

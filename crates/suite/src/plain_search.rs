@@ -2,10 +2,11 @@
 //! This crate's library does not depend on `lockstep-explore`, so the two share nothing but the engine.
 
 use crate::plain_liveness::Transitions;
+use foldhash::HashMap;
 use lockstep_engine::{
     Act, Cell, Claim, Clause, FaultKind, FaultMove, Graph, Linearization, Pace, Step, StepError, Value, World,
 };
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 /// What is true of all reachable states.
@@ -136,7 +137,7 @@ fn is_settled(world: &World, state: &State, watched: &[usize]) -> bool {
 /// are watched.
 pub fn plain_search(graph: &Arc<Graph>, is_single: bool, watched: &[usize], max_steps: usize) -> Option<Truth> {
     let mut start = World::processes_only(graph).ok()?;
-    let (mut seen, mut steps) = (HashMap::from([(state_of(&mut start, watched), 0)]), 0);
+    let (mut seen, mut steps) = (HashMap::from_iter([(state_of(&mut start, watched), 0)]), 0);
     let (mut all, mut can_fail) = (Transitions { worlds: vec![start], steps: Vec::new() }, false);
     let (mut outcomes, mut may_settle, mut has_settled) = (vec![BTreeSet::new(); watched.len()], Vec::new(), false);
     // By property, what its test gave in the states that it is about.

@@ -1,6 +1,6 @@
-//! Times whole commands: how they grow with the steps, and how soon they stop.
+//! Times whole commands: how they grow with the steps, how soon they stop, and how soon they judge a history.
 
-use lockstep_bench::{command_line, median, timed};
+use lockstep_bench::{command_line, history, median, timed};
 use lockstep_suite::workloads::{GROWING, growing};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -33,6 +33,36 @@ fn growth(folder: &Path) {
     }
 }
 
+/// A name, statements, a command and its flag for the time. Each is busy for long with something other than steps.
+const BUSY_BETWEEN_STEPS: [(&str, &str, &str, Option<&str>); 4] = [
+    (
+        "a wide choice",
+        "output o = source_iter(p, [0..900000]).choose().map(|x| (0..100000).sum() + x)\nalways \"a\" = o != [0]",
+        "check g.flow",
+        Some("--max-seconds"),
+    ),
+    (
+        "a costly `eventually always`",
+        "input xs at p = 0..100\noutput n = xs.count()\n\
+         eventually always \"e\" for i in 0..200 = (0..300000).map(|x| x + i).len() > n",
+        "check g.flow",
+        Some("--max-seconds"),
+    ),
+    (
+        "endless columns",
+        "let x = constant(p, 0).tick_scan(0, |n, _| (n + 1, ()))",
+        "check g.flow --try-faults",
+        Some("--max-seconds"),
+    ),
+    (
+        "a costly `show`",
+        "output n = constant(p, 0).tick_scan(0, |n, _| (n + 1, n)).latest(0)\n\
+         show \"s\" = (0..3000).map(|a| (0..1000).map(|b| a + b + n).len()).len()",
+        "export g.flow --format animated-svg",
+        None,
+    ),
+];
+
 /// Each graph would keep each command busy for far longer than a second.
 fn stopping(folder: &Path) {
     let graphs = [
@@ -55,17 +85,38 @@ fn stopping(folder: &Path) {
             ("run g.flow", None),
         ];
         for (words, flag) in commands {
-            let limited = flag.map(|flag| timed(|| lockstep(folder, &format!("{words} {flag} 1")).status()).1 - 1.0);
-            let mut child = lockstep(folder, words).spawn().expect("it is built");
-            std::thread::sleep(Duration::from_secs(1));
-            let _ = Command::new("kill").arg(child.id().to_string()).status();
-            let signalled = timed(|| child.wait()).1;
-            println!(
-                "| {name} | {words} | {} | {signalled:.2} |",
-                limited.map_or(String::new(), |late| format!("{late:.2}"))
-            );
+            print_lateness(folder, name, words, flag);
         }
     }
+    for (name, statements, words, flag) in BUSY_BETWEEN_STEPS {
+        let text = format!("process p\n{statements}\nrun \"r\" {{ {} }}", "p tick;".repeat(200));
+        std::fs::write(folder.join("g.flow"), text).expect("a temporary file");
+        print_lateness(folder, name, words, flag);
+    }
+}
+
+fn print_lateness(folder: &Path, name: &str, words: &str, time_flag: Option<&str>) {
+    let limited = time_flag.map(|flag| timed(|| lockstep(folder, &format!("{words} {flag} 1")).status()).1 - 1.0);
+    let limited = limited.map_or(String::new(), |late| format!("{late:.2}"));
+
+    let mut child = lockstep(folder, words).spawn().expect("it is built");
+    std::thread::sleep(Duration::from_secs(1));
+    if child.try_wait().expect("it has started").is_some() {
+        return println!("| {name} | {words} | ended by itself | |");
+    }
+    let _ = Command::new("kill").arg(child.id().to_string()).status();
+    let signalled = timed(|| child.wait()).1;
+    println!("| {name} | {words} | {limited} | {signalled:.2} |");
+}
+
+fn histories(folder: &Path) {
+    let judge = |seed| {
+        std::fs::write(folder.join("g.flow"), history::of_a_register(seed)).expect("a temporary file");
+        timed(|| assert!(lockstep(folder, "run g.flow").status().expect("it is built").success())).1
+    };
+    let times: Vec<_> = (0..100).map(judge).collect();
+    let slowest = times.iter().copied().fold(0.0, f64::max);
+    println!("\n100 linearizable histories: {:.2} s in all, and {slowest:.2} s at most", times.iter().sum::<f64>());
 }
 
 fn main() {
@@ -73,5 +124,6 @@ fn main() {
     std::fs::create_dir_all(&folder).expect("a temporary folder");
     growth(&folder);
     stopping(&folder);
+    histories(&folder);
     let _ = std::fs::remove_dir_all(folder);
 }

@@ -72,10 +72,10 @@ fn the_time_limit_is_read_within_a_wide_choice_and_between_costly_tests() {
 
 #[test]
 fn a_signal_leaves_the_whole_table_of_faults() {
-    // Without a restart there are two states, and with one there is no end of them.
+    // Without a restart there are a few states, and with one there is no end of them.
     let text = &format!(
-        "process p\nlet starts = source_iter(p, [1]).count().durable()\n{WARNED}\
-        output n = starts.snapshot().tick_scan(0, |n, starts| (n + starts - 1, [])).flatten()\nalways \"a\" = n == []"
+        "process p\nlet starts = source_iter(p, [1]).count().durable()\n{WARNED}always \"a\" = true\n\
+         let _rising = starts.snapshot().tick_scan(0, |n, starts| (n + starts - 1, ()))"
     );
     let mut child = start("check - --try-faults --json", text);
     let mut log = BufReader::new(child.stderr.take().unwrap());

@@ -47,7 +47,9 @@ impl CallLog {
         asked: &Linearizable,
         event: (usize, usize, Value),
     ) {
-        let (step, client, item) = (event.0, event.1, &event.2);
+        let step = event.0;
+        let client = event.1;
+        let item = &event.2;
         if *so_far.truth() != Ok(true) {
             return;
         }

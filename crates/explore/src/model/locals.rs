@@ -218,7 +218,8 @@ impl Locals {
 
     /// The ledger after an entry, unless that is a fault which it does not allow.
     pub fn enter(&mut self, ledger: LedgerId, entry: EntryId) -> Option<LedgerId> {
-        let (before, next) = (self.ledgers.estimated_bytes, self.ledgers.enter(&self.graph, ledger, entry));
+        let before = self.ledgers.estimated_bytes;
+        let next = self.ledgers.enter(&self.graph, ledger, entry);
         self.usage.estimated_bytes += self.ledgers.estimated_bytes - before;
         self.usage.operations += self.ledgers.estimated_bytes - before;
         self.view_new_ledgers();

@@ -75,13 +75,15 @@ pub fn offers(
 
 /// What is left of each of a member's scripts.
 pub fn scripts_left(world: &World, member: usize) -> impl Iterator<Item = usize> {
-    let (graph, me) = (&world.graph, world.graph.members[member].index);
+    let graph = &world.graph;
+    let me = world.graph.members[member].index;
     graph.program_of(member).inputs.iter().map(move |input| world.director.script_left(graph, *input, me).len())
 }
 
 /// What is left of each of a member's timer budgets.
 pub fn budgets_left(world: &World, member: usize) -> impl Iterator<Item = usize> {
-    let (graph, me) = (&world.graph, world.graph.members[member].index);
+    let graph = &world.graph;
+    let me = world.graph.members[member].index;
     graph.program_of(member).timers.iter().map(move |timer| world.director.budget_left(graph, *timer, me))
 }
 

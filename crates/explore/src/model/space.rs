@@ -194,8 +194,9 @@ impl Space {
         let lists = self.info.capacity() * size_of::<FragmentInfo>()
             + self.edges.capacity() * size_of::<Edge>()
             + self.deliveries.capacity() * size_of::<(u32, ParcelId)>();
-        let own = self.estimated_bytes + lists + self.arrivals.allocation_size() + self.consequences.allocation_size();
-        Usage { estimated_bytes: self.locals.usage.estimated_bytes + own, ..self.locals.usage }
+        let tables =
+            self.estimated_bytes + lists + self.arrivals.allocation_size() + self.consequences.allocation_size();
+        Usage { estimated_bytes: self.locals.usage.estimated_bytes + tables, ..self.locals.usage }
     }
 
     #[inline]
@@ -390,8 +391,8 @@ impl Space {
             self.deliveries.extend(new);
             (self.deliveries.len() - new.len()) as u32..self.deliveries.len() as u32
         });
-        let (deliveries, entry) =
-            (deliveries.clone(), self.locals.ledgers.entry(&self.locals.graph, action, &effect.events));
+        let deliveries = deliveries.clone();
+        let entry = self.locals.ledgers.entry(&self.locals.graph, action, &effect.events);
         Some(Consequence { local: effect.local, own_letters, deliveries, entry })
     }
 
@@ -408,7 +409,9 @@ impl Space {
             }
         };
         let Consequence { local, own_letters, deliveries, entry } = known.as_ref()?;
-        let (local, deliveries, entry) = (*local, deliveries.clone(), *entry);
+        let local = *local;
+        let deliveries = deliveries.clone();
+        let entry = *entry;
         if local == key.1 && key.3.is_empty() && own_letters.is_empty() && action.as_step().is_some() {
             return Some((id, deliveries, entry));
         }
@@ -421,10 +424,12 @@ impl Space {
     /// A fragment's steps. The space does not keep the info.
     pub fn study(&mut self, id: FragmentId, check: &mut Check) -> Result<FragmentInfo, Termination> {
         let fragment = self.fragments[id].clone();
-        let (first_edge, mut failing) = (self.edges.len() as u32, None);
+        let first_edge = self.edges.len() as u32;
+        let mut failing = None;
         let mut seen = Table::from_iter([(id, 0..0, EntryId::NOTHING)]);
         // If spare edges are kept: by destination, the actions that lead there.
-        let (mut known, mut spares) = (Map::<usize, Vec<MemberStep>>::default(), Vec::new());
+        let mut known = Map::<usize, Vec<MemberStep>>::default();
+        let mut spares = Vec::new();
         for action in self.actions_of(&fragment, check)? {
             check(self.usage())?;
             let action_id = self.action_id(&action);

@@ -22,7 +22,8 @@ impl Space {
 
     fn variety_of_queues(&self) -> impl Iterator<Item = Variety> {
         let graph = &self.locals.graph;
-        let (mut contents, mut read) = (vec![Table::default(); graph.hops.len()], 0);
+        let mut contents = vec![Table::default(); graph.hops.len()];
+        let mut read = 0;
         for fragment in self.fragments.iter() {
             let channels = &graph.program_of(self.locals.local(fragment.local).member).channels;
             let letters: Vec<_> = fragment.mailbox.letters().collect();

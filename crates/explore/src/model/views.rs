@@ -72,7 +72,8 @@ impl Locals {
         self.changed_view(member, before, |tables, reading, old| {
             let Reading::Output(output) = reading else { return None };
             let id = tables.graph.outputs[output].node;
-            let (node, increment) = (&tables.graph.nodes[id], &tables.workspace.wires[tables.graph.position(id)]);
+            let node = &tables.graph.nodes[id];
+            let increment = &tables.workspace.wires[tables.graph.position(id)];
             if node.kind.is_standing() {
                 return Some(increment.items[0].clone());
             }
@@ -98,7 +99,8 @@ impl Locals {
 
     /// A local state's view, with what waits for it filled in.
     pub fn view_with_mail(&mut self, local: LocalId, mailbox: &Mailbox) -> ViewId {
-        let (member, view) = (self.local(local).member, self.local(local).view);
+        let member = self.local(local).member;
+        let view = self.local(local).view;
         if !self.watches_mail {
             return view;
         }

@@ -137,12 +137,14 @@ impl Inquiry {
             let history = is_settled.then(|| history_of(output)).filter(|history| !self.outcomes.contains(history))?;
             return Some(Goal::Settles { output, history, property: None });
         }
-        let (property, conclusion) = (&self.graph.properties[question], &mut self.findings.conclusions[question]);
+        let property = &self.graph.properties[question];
+        let conclusion = &mut self.findings.conclusions[question];
         if conclusion.verdict != Verdict::Inconclusive || (property.claim.is_about_settled_states() && !is_settled) {
             return None;
         }
         if property.claim == Claim::Deterministic {
-            let (output, history) = (property.outputs[0], history_of(property.outputs[0]));
+            let output = property.outputs[0];
+            let history = history_of(property.outputs[0]);
             let is_new = self.first_ends[question].as_ref().is_none_or(|(first, _)| *first != history);
             return is_new.then_some(Goal::Settles { output, history, property: Some(question) });
         }

@@ -16,7 +16,8 @@ const MAX_OPERATIONS: usize = 2_000_000;
 impl Inquiry {
     /// By state, given its views and whether it is settled: whether [`Self::ask`] would surely make nothing of it.
     pub fn screen(&mut self, workers: &Workers, model: &mut ReducedModel, states: &[(&[ViewId], bool)]) -> Vec<bool> {
-        let (graph, conclusions) = (model.space.locals.graph.clone(), &self.findings.conclusions);
+        let graph = model.space.locals.graph.clone();
+        let conclusions = &self.findings.conclusions;
         let open: Vec<_> =
             (0..conclusions.len()).filter(|at| conclusions[*at].verdict == Verdict::Inconclusive).collect();
         let mut chunks = Vec::new();
@@ -34,7 +35,8 @@ impl Inquiry {
             tests.sort_by_key(|(_, question)| *question);
             chunks.push((states, tests, are_dull, Vec::new()));
         }
-        let (locals, operations) = (&model.space.locals, AtomicUsize::new(0));
+        let locals = &model.space.locals;
+        let operations = AtomicUsize::new(0);
         workers.for_each(chunks.iter_mut(), |(states, tests, are_dull, trails)| {
             let mut eval = Eval::default();
             eval.keep_trail();

@@ -105,7 +105,8 @@ impl<S> Findings<S> {
         if let Some(why) = past_limit(conclusion.verdict, conclusion.error.as_deref()) {
             return why;
         }
-        let (scope, steps) = (self.scope(), plural(conclusion.runs.first().map_or(0, Vec::len), "step"));
+        let scope = self.scope();
+        let steps = plural(conclusion.runs.first().map_or(0, Vec::len), "step");
         let error = conclusion.error.as_ref().map(|fault| &fault.message);
         let or_error = error.map_or(String::new(), |why| format!("; in some states it cannot be worked out: {why}"));
         let settles = match (self.moves, self.start_steps) {
@@ -133,9 +134,10 @@ impl<S> Findings<S> {
         if let Some(why) = past_limit(found.verdict, found.error.as_deref()) {
             return why;
         }
-        let (stem, lap) = (plural(found.loop_start, "step"), plural(found.run.len() - found.loop_start, "step"));
-        let (item, scope) =
-            (if found.verdict == Verdict::Fails { asked.for_case(found.case) } else { String::new() }, self.scope());
+        let stem = plural(found.loop_start, "step");
+        let lap = plural(found.run.len() - found.loop_start, "step");
+        let item = if found.verdict == Verdict::Fails { asked.for_case(found.case) } else { String::new() };
+        let scope = self.scope();
         let lack = if asked.is_lasting { "false again and again" } else { "never met" };
         let but = found.owed_at_bound.as_ref().map_or(String::new(), |(bound, _)| {
             format!(", but runs that still owe it leave the bound {}", self.bounds[*bound].bound)
@@ -226,7 +228,8 @@ impl<S> Findings<S> {
             warnings.into_iter().filter(|(applies, ..)| *applies).map(|(_, kind, warning)| (kind, warning.into()));
         let idle =
             self.allowed.iter().filter(|allowed| allowed.uses == 0 && self.is_complete()).filter_map(|allowed| {
-                let (verb, words) = (allowed.kind.name(), allowed.words.as_ref()?);
+                let verb = allowed.kind.name();
+                let words = allowed.words.as_ref()?;
                 Some(format!(
                     "`may {verb}` never got to do anything: it allows {words}, but in no state could one happen"
                 ))

@@ -96,24 +96,27 @@ fn has_ticks(graph: &Graph, program: &Program) -> bool {
 
 fn is_blind_to_batches(graph: &Graph, program: &Program) -> bool {
     // Sources go by their position. All `source_iter`s count as one, and so does all that comes with a tick.
-    let (start, tick) = (program.nodes.len(), program.nodes.len() + 1);
+    let start = program.nodes.len();
+    let tick = program.nodes.len() + 1;
     let mut comes_after = vec![vec![start]; tick + 1];
     (comes_after[start], comes_after[tick]) = (Vec::new(), (0..tick).collect());
     let ticks = has_ticks(graph, program);
     // For each wire, the sources of its first and of its last item in a step.
     let mut extent = vec![(start, start); start];
     for instruction in program.instructions.iter().filter(|instruction| instruction.action != Action::Push) {
-        let (node, own) = (&graph.nodes[instruction.node], graph.position(instruction.node));
+        let node = &graph.nodes[instruction.node];
+        let position = graph.position(instruction.node);
         let input = |index: usize| extent[graph.position(node.inputs[index])];
-        extent[own] = match node.op {
+        extent[position] = match node.op {
             _ if node.kind.in_tick || node.kind.shape == Shape::Singleton => (tick, tick),
             Op::Iter(_) => (start, start),
             Op::AllTicks => (tick, tick),
             Op::Interval(_) if ticks => (tick, tick),
-            Op::Interval(_) | Op::Input(_) | Op::Hop(_) => (own, own),
+            Op::Interval(_) | Op::Input(_) | Op::Hop(_) => (position, position),
             Op::Pairing(_) => {
                 for right in 1..node.inputs.len() {
-                    let (left_end, right_start) = (input(right - 1).1, input(right).0);
+                    let left_end = input(right - 1).1;
+                    let right_start = input(right).0;
                     if left_end != right_start || left_end < start {
                         comes_after[right_start].push(left_end);
                     }

@@ -88,7 +88,8 @@ fn first_letter(space: &Space, fragment: FragmentId, action: &Action) -> Option<
 impl Filter for Foresight {
     fn keep_messages(&self, locals: &mut Locals, local: LocalId, mailbox: &mut Mailbox) {
         if !mailbox.is_empty() {
-            let (member, outlook) = (locals.local(local).member, self.outlook(locals, local));
+            let member = locals.local(local).member;
+            let outlook = self.outlook(locals, local);
             mailbox.retain(|letter| self.may_heed(outlook, member, letter));
         }
     }

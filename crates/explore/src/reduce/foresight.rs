@@ -45,10 +45,13 @@ impl Foresight {
             all.letters.extend(mailbox.letters().map(|letter| (member, letter)));
         }
         // By local state, how many of the letters it has been given.
-        let (mut tried, mut arcs, mut work) = (Vec::<usize>::new(), Vec::new(), 0);
+        let mut tried = Vec::<usize>::new();
+        let mut arcs = Vec::new();
+        let mut work = 0;
         while tried.len() < all.locals.len() || tried.iter().any(|count| *count < all.letters.len()) {
             for from in 0..all.locals.len() {
-                let (local, mut trials) = (all.locals[from], Vec::new());
+                let local = all.locals[from];
+                let mut trials = Vec::new();
                 let member = table.local(local).member;
                 if from == tried.len() {
                     tried.push(0);
@@ -82,7 +85,8 @@ impl Foresight {
 
     /// Notes what one step does, and gives the local state after it, unless it fails.
     fn try_step(&mut self, table: &mut Locals, from: usize, step: MemberStep, letter: Option<usize>) -> Option<usize> {
-        let (local, outlook) = (self.locals[from], &mut self.outlooks[from]);
+        let local = self.locals[from];
+        let outlook = &mut self.outlooks[from];
         let taken = letter.iter().map(|letter| self.letters[*letter].1.message).collect();
         let effect = table.suppose((local, step.into(), taken));
         if !effect.as_ref().is_ok_and(|effect| effect.is_none_from(local) && !effect.has_dropped) {

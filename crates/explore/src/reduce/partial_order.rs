@@ -111,7 +111,8 @@ impl PartialOrder {
     fn study(&self, space: &mut Space, id: FragmentId) -> Dependence {
         let local = space.fragment(id).local;
         let foreseen = self.foresight.as_ref().map(|all| (all, all.outlook(&mut space.locals, local)));
-        let (graph, fragment) = (&space.locals.graph, space.fragment(id));
+        let graph = &space.locals.graph;
+        let fragment = space.fragment(id);
         let member = space.columns.owner(fragment.column as usize);
         // Behind a queue's head, a message matters only if steps take prefixes. The head may come to be ignored
         // after a step of this member, but not before one.
@@ -145,7 +146,8 @@ impl PartialOrder {
     /// Of the stubborn sets of a prepared row, the one with the fewest steps, unless that has them all.
     fn stubborn_set(&self, space: &Space, row: &[u32]) -> Option<ColumnSet> {
         let steps = |set: u64| ones(set).map(|column| space.edges(FragmentId(row[column])).len()).sum::<usize>();
-        let (mut fewest, mut best) = (steps(u64::MAX >> (MAX_COLUMNS - row.len())), None);
+        let mut fewest = steps(u64::MAX >> (MAX_COLUMNS - row.len()));
+        let mut best = None;
         for seed in (0..row.len()).filter(|seed| steps(1 << seed) > 0) {
             if self.keeps_settled_states && space.info(FragmentId(row[seed])).is_at_rest {
                 continue;
@@ -162,7 +164,8 @@ impl PartialOrder {
     /// The seed, with every column that could give one of the set a new step.
     fn close(&self, space: &Space, row: &[u32], seed: usize) -> u64 {
         let dependence = |column: usize| &self.dependences[row[column] as usize];
-        let (mut set, mut fresh) = (0_u64, 1 << seed);
+        let mut set = 0_u64;
+        let mut fresh = 1 << seed;
         while fresh != 0 {
             set |= fresh;
             let mut reached = 0;

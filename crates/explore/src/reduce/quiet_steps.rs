@@ -172,7 +172,9 @@ impl QuietSteps {
         start: FragmentId,
         is_wanted: impl Fn(&FragmentInfo) -> bool,
     ) -> (Vec<(FragmentId, Action)>, FragmentId) {
-        let (mut met, mut arrivals, mut next) = (Table::from_iter([start]), Vec::<(usize, &Edge)>::new(), 0);
+        let mut met = Table::from_iter([start]);
+        let mut arrivals = Vec::<(usize, &Edge)>::new();
+        let mut next = 0;
         while let Some(plain) =
             met.get_index(next).and_then(|from| self.plain.get(from.index())).filter(|plain| plain.is_known)
         {

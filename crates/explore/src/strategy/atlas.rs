@@ -69,7 +69,8 @@ impl<S: Playable> Atlas<S> {
             is_cheap.then_some(()).ok_or(Termination::TimeLimit)
         };
         self.space.prepare(&row, check).ok()?;
-        let (views, is_settled) = (self.space.views(&row), self.space.is_settled(&row));
+        let views = self.space.views(&row);
+        let is_settled = self.space.is_settled(&row);
         let is_broken = |property: &Property| {
             (property.claim == Claim::Always || (property.claim == Claim::Finally && is_settled))
                 && property.claim.is_decided_by(&property.judge(|output| self.space.locals.history(output, &views)))

@@ -125,7 +125,8 @@ impl Exhaustive {
     }
 
     fn advance(&mut self, run: &mut Investigation) -> Result<(), Termination> {
-        let (size, before) = (self.main.batch_size(), self.main.transitions);
+        let size = self.main.batch_size();
+        let before = self.main.transitions;
         let advanced = self.main.advance(&mut self.model, &mut self.judged, size, run);
         let findings = run.findings();
         (findings.states, findings.transitions) = (self.main.store.len(), self.main.transitions);

@@ -68,7 +68,8 @@ pub fn appearance(views: &[ViewId], is_settled: bool) -> Appearance {
 /// Writes a row's appearance, and tells whether a step fails there. It gives nothing if the row is not prepared.
 #[inline]
 fn write_appearance(space: &Space, row: &[u32], appearance: &mut Vec<u32>) -> Option<bool> {
-    let (mut is_settled, mut fails) = (true, false);
+    let mut is_settled = true;
+    let mut fails = false;
     appearance.clear();
     for &id in space.fragments_in(row) {
         let info = Some(space.info(FragmentId(id))).filter(|info| info.is_known)?;
@@ -83,7 +84,8 @@ fn write_appearance(space: &Space, row: &[u32], appearance: &mut Vec<u32>) -> Op
 
 impl Expander<'_> {
     pub fn expand(&self, id: StateId, out: &mut Successors) {
-        let (mut row, mut scratch) = (std::mem::take(&mut out.row), std::mem::take(&mut out.scratch));
+        let mut row = std::mem::take(&mut out.row);
+        let mut scratch = std::mem::take(&mut out.scratch);
         self.store.read(id, &mut row);
         if self.try_expand(id, &row, &mut scratch, out).is_none() {
             out.unprepared.push(id);

@@ -72,7 +72,8 @@ impl Frontier {
             return prepared;
         }
 
-        let (mut to_judge, before) = (Vec::new(), self.transitions);
+        let mut to_judge = Vec::new();
+        let before = self.transitions;
         for successors in &mut self.successors {
             to_judge.append(&mut successors.to_judge);
             self.transitions += std::mem::take(&mut successors.transitions);
@@ -94,7 +95,8 @@ impl Frontier {
         run: &mut Investigation,
     ) -> Result<(), Termination> {
         let unprepared: Vec<_> = self.successors.iter_mut().flat_map(|out| out.unprepared.drain(..)).collect();
-        let (mut row, held) = (Vec::new(), self.bytes());
+        let mut row = Vec::new();
+        let held = self.bytes();
         let out = &mut self.successors[SHARDS];
         for id in unprepared {
             self.store.read(id, &mut row);

@@ -41,7 +41,8 @@ enum Replay {
 
 impl<'a> Investigation<'a> {
     pub fn begin(search: &'a Search, progress: &'a mut dyn FnMut(&Findings<Act>) -> bool) -> Result<Self, StartError> {
-        let (limits, inquiry) = (Limits::new(search, progress), Inquiry::new(search));
+        let limits = Limits::new(search, progress);
+        let inquiry = Inquiry::new(search);
         let log = Log::new(&search.graph, &search.commutative);
         let start = Start { world: search.first_world()?, watched: inquiry.watched(), log, skipped: Vec::new() };
         Ok(Self {
@@ -81,9 +82,12 @@ impl<'a> Investigation<'a> {
     /// Replays a run and its loop on both evaluators, which must show that it comes back, is fair, and breaks this
     /// case of this `eventually`.
     pub fn report_loop(&mut self, case: (usize, usize), stem: &[Action], lap: &[Action]) -> Result<(), Termination> {
-        let (run, first) = (self.acts(&[stem, lap].concat()), self.search.start.len());
-        let (mut world, loop_start) = (self.start.world.clone(), first + stem.len());
-        let (mut round, mut agrees) = (Lap::begin(&world), true);
+        let run = self.acts(&[stem, lap].concat());
+        let first = self.search.start.len();
+        let mut world = self.start.world.clone();
+        let loop_start = first + stem.len();
+        let mut round = Lap::begin(&world);
+        let mut agrees = true;
         for act in &run[first..] {
             if !self.limits.has_time_to_replay(&mut self.inquiry.findings) {
                 return Err(self.limits.check_now(&mut self.inquiry.findings).err().unwrap_or(Termination::TimeLimit));
@@ -178,7 +182,8 @@ impl<'a> Investigation<'a> {
     }
 
     fn replay(&mut self, goal: &Goal, steps: &[Act]) -> Replay {
-        let (graph, mut world) = (&self.search.graph, self.start.world.clone());
+        let graph = &self.search.graph;
+        let mut world = self.start.world.clone();
         for (step, count) in steps.iter().zip(1..) {
             if !self.limits.has_time_to_replay(&mut self.inquiry.findings) {
                 return Replay::OutOfTime;

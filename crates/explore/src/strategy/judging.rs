@@ -22,10 +22,12 @@ pub fn judge(
     judged: &mut Table<Appearance>,
     run: &mut Investigation,
 ) -> Result<(), Termination> {
-    let (mut unjudged, mut failing) = (Vec::new(), None);
+    let mut unjudged = Vec::new();
+    let mut failing = None;
     for &state in states {
         let row = store.row(state);
-        let (views, is_settled) = (model.space.views(&row), model.space.is_settled(&row));
+        let views = model.space.views(&row);
+        let is_settled = model.space.is_settled(&row);
         if !judged.contains(&appearance(&views, is_settled)) {
             let images = model.images(&views);
             let new = images.into_iter().enumerate().filter(|(_, views)| judged.insert(appearance(views, is_settled)));

@@ -35,7 +35,8 @@ pub fn random_act_with(
     rng: &mut Rng,
     is_restless: impl Fn(usize) -> bool,
 ) -> Option<Act> {
-    let (graph, step) = (&world.graph, random_step_with(world, restrictions, rng, is_restless)?);
+    let graph = &world.graph;
+    let step = random_step_with(world, restrictions, rng, is_restless)?;
     if !graph.extras.allowances.is_empty()
         && rng.u8(..CALM) == 0
         && let Some(fault) = random_fault(world, restrictions, rng)

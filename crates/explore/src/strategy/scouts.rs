@@ -107,7 +107,8 @@ impl Scouts {
             (self.locals, self.root) = self.start.tables();
             (self.judged, self.measured_bytes) = (Table::default(), 0);
         }
-        let (operations, bytes) = (self.locals.usage.operations, run.limits.bytes(0));
+        let operations = self.locals.usage.operations;
+        let bytes = run.limits.bytes(0);
         run.findings().random_runs += 1;
         self.walk(run, steps)?;
         self.credit -= 1 + (self.locals.usage.operations - operations) as isize / 4;
@@ -116,7 +117,9 @@ impl Scouts {
     }
 
     fn walk(&mut self, run: &mut Investigation, steps: usize) -> Result<(), Termination> {
-        let (mut state, mut actions, mut candidates) = (self.root.clone(), Vec::new(), Vec::new());
+        let mut state = self.root.clone();
+        let mut actions = Vec::new();
+        let mut candidates = Vec::new();
         let spread = self.rng.u32(1..14);
         let greed = if run.search.moves == Moves::Any { self.rng.f32().powi(2) } else { 0.0 };
         let speeds = self.causes.iter().map(|_| 1 << self.rng.u32(0..spread)).collect();
@@ -128,7 +131,8 @@ impl Scouts {
         let has_probes = self.start.watched.iter().any(|reading| !matches!(reading, Reading::Output(_)));
         // One step in so many is a fault, for as long as one is allowed.
         let calm = has_faults.then(|| 2_u32 << self.rng.u32(0..5));
-        let (has_rules, mut attempts) = (self.locals.has_rules(), 0);
+        let has_rules = self.locals.has_rules();
+        let mut attempts = 0;
         self.judge(&state, &actions, run)?;
         // A timer that never runs out, or a bound, can keep a run from getting anywhere.
         let is_endless = has_rules || run.search.graph.timers.iter().any(|timer| timer.is_endless());
@@ -208,7 +212,8 @@ impl Scouts {
     /// One candidate is drawn by speed, and others of its member may come along.
     fn choose(&mut self, candidates: &[Candidate], greed: f32) -> Option<MemberStep> {
         let total: u64 = candidates.iter().map(|candidate| candidate.speed).sum();
-        let (ticket, mut sum) = ((total > 0).then(|| self.rng.u64(..total))?, 0);
+        let ticket = (total > 0).then(|| self.rng.u64(..total))?;
+        let mut sum = 0;
         let drawn = candidates.iter().position(|candidate| {
             sum += candidate.speed;
             ticket < sum

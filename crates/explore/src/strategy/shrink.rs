@@ -87,7 +87,8 @@ impl<'a, 'b> Shrinker<'a, 'b> {
         if *self.allowance == 0 {
             return false;
         }
-        let (mut run, mut state) = (self.best.clone(), self.root.clone());
+        let mut run = self.best.clone();
+        let mut state = self.root.clone();
         change(&mut run);
         *self.allowance = self.allowance.saturating_sub(1 + run.len() + state.weight());
         let mut played = 0;
@@ -131,7 +132,8 @@ impl<'a, 'b> Shrinker<'a, 'b> {
     }
 
     fn remove_steps(&mut self) -> bool {
-        let (before, mut size) = (self.best.len(), (self.best.len() / 2).max(1));
+        let before = self.best.len();
+        let mut size = (self.best.len() / 2).max(1);
         while size > 0 {
             for start in (0..self.best.len()).step_by(size).rev() {
                 let end = self.best.len().min(start + size);
@@ -178,7 +180,8 @@ impl<'a, 'b> Shrinker<'a, 'b> {
 
     /// The run, going on while there is work.
     fn settled(&mut self, mut run: Vec<Action>) -> Vec<Action> {
-        let (mut state, length) = (self.root.clone(), run.len());
+        let mut state = self.root.clone();
+        let length = run.len();
         let goes_on = |transition| matches!(transition, Transition::Changed | Transition::Unchanged);
         let mut is_alive =
             *self.allowance > 0 && run.iter_mut().all(|action| goes_on(state.apply(self.locals, action)));

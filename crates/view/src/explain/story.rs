@@ -71,7 +71,7 @@ impl Counterexample {
         }
         story.drain(..story.len().saturating_sub(MAX_STEPS));
         let mut broken = round.close(document, &mut world, found.run.iter()).ok()?.into_iter();
-        let (_, sentence) = broken.find(|(own, _)| *own == index)?;
+        let (_, sentence) = broken.find(|(property, _)| *property == index)?;
         let reason = Some(Reason::plain(document, graph.extras.eventualities[index].span, sentence));
         Some(Self { property: Asked::Eventually(index).position(graph), reason, stories: vec![story], history: None })
     }
@@ -83,7 +83,7 @@ impl Counterexample {
         has_time: &dyn Fn() -> bool,
     ) -> Option<Self> {
         let position = Asked::Property(property).position(&document.graph);
-        let mut own = Self { property: position, reason: None, stories: Vec::new(), history: None };
+        let mut told = Self { property: position, reason: None, stories: Vec::new(), history: None };
         for run in &found.runs {
             let (mut world, mut story) = (World::processes_only(&document.graph).ok()?, Vec::new());
             for (index, step) in run.iter().enumerate() {
@@ -93,14 +93,14 @@ impl Counterexample {
                     () => story.push(tell(document, &mut world, &step.clone().into())?),
                 }
             }
-            own.history = linearizable_of(&document.graph, property).map(|index| CallHistory::of(&world, index));
-            own.reason = Reason::of(document, &mut world, property);
-            own.stories.push(story);
-            if let Some(reason) = own.reason.as_mut().filter(|_| found.claim == Claim::Finally && run.is_empty()) {
+            told.history = linearizable_of(&document.graph, property).map(|index| CallHistory::of(&world, index));
+            told.reason = Reason::of(document, &mut world, property);
+            told.stories.push(story);
+            if let Some(reason) = told.reason.as_mut().filter(|_| found.claim == Claim::Finally && run.is_empty()) {
                 reason.details.push(SETTLED_AT_ONCE.into());
             }
         }
-        Some(own)
+        Some(told)
     }
 }
 
@@ -149,15 +149,15 @@ pub fn tell(document: &Document, world: &mut World, act: &Act) -> Option<Told> {
     let mut events = Vec::new();
     for (planned, before) in moves.iter().zip(before) {
         let member = planned.member;
-        let mut own = handled(world, planned);
-        own.extend(changes(document, member, &before, &memory(world, member)));
+        let mut of_member = handled(world, planned);
+        of_member.extend(changes(document, member, &before, &memory(world, member)));
         let last = &world.processes[member].last;
-        own.extend(
+        of_member.extend(
             last.sends.iter().take(MAX_EVENTS + 1).map(|sent| {
                 format!("sends {} to {}", sent.value.brief(MAX_LETTERS), graph.members[sent.receiver].name)
             }),
         );
-        own.extend(
+        of_member.extend(
             last.dropped
                 .iter()
                 .take(3)
@@ -166,11 +166,11 @@ pub fn tell(document: &Document, world: &mut World, act: &Act) -> Option<Told> {
         let emitted = world
             .emitted()
             .filter(|(output, by, _)| *by == member && !graph.nodes[graph.outputs[*output].node].kind.is_standing());
-        own.extend(emitted.map(|(output, _, value)| {
+        of_member.extend(emitted.map(|(output, _, value)| {
             format!("outputs {} on {}", value.brief(MAX_LETTERS), graph.outputs[output].name)
         }));
         let who = if moves.len() > 1 { format!("{}: ", graph.members[member].name) } else { String::new() };
-        events.extend(own.into_iter().map(|event| format!("{who}{event}")));
+        events.extend(of_member.into_iter().map(|event| format!("{who}{event}")));
     }
     if events.len() > MAX_EVENTS {
         events.splice(MAX_EVENTS.., ["and more".into()]);

@@ -67,7 +67,9 @@ pub struct Group {
 impl Group {
     /// It takes as many of the swaps as it can afford, for rows of so many words.
     pub fn new(candidates: impl Iterator<Item = Swap>, words: usize) -> Self {
-        let (mut swaps, mut order, mut run) = (Vec::<Swap>::new(), 1, 1);
+        let mut swaps = Vec::<Swap>::new();
+        let mut order = 1;
+        let mut run = 1;
         for swap in candidates {
             let longer = if swaps.last().is_some_and(|last| last.0 + 1 == swap.0) { run + 1 } else { 2 };
             if order * longer <= MAX_RENAMINGS {
@@ -75,8 +77,9 @@ impl Group {
                 swaps.push(swap);
             }
         }
-        let (mut origins, mut recipes, mut earlier) =
-            (Table::from_iter([Vec::from_iter(0..words)]), vec![Vec::new()], 0);
+        let mut origins = Table::from_iter([Vec::from_iter(0..words)]);
+        let mut recipes = vec![Vec::new()];
+        let mut earlier = 0;
         while earlier < origins.len() {
             for (at, swap) in swaps.iter().enumerate() {
                 let mut next = origins[earlier].clone();
@@ -88,7 +91,7 @@ impl Group {
             earlier += 1;
         }
         let mut comparisons: Vec<(usize, Vec<_>)> =
-            (0..words).map(|word| (word, origins.iter().map(|own| own[word]).collect())).collect();
+            (0..words).map(|word| (word, origins.iter().map(|origin| origin[word]).collect())).collect();
         comparisons.sort_by_key(|(word, origins)| origins.iter().all(|origin| origin == word));
         Self { swaps, recipes, origins, comparisons }
     }
@@ -107,14 +110,15 @@ impl Group {
         let (mut tied, mut count): ([u8; MAX_RENAMINGS], _) =
             (std::array::from_fn(|renaming| renaming as u8), self.len());
         for (word, origins) in &self.comparisons {
-            let (mut lowest, candidates) = (u32::MAX, count);
+            let mut lowest = u32::MAX;
+            let candidates = count;
             for at in 0..candidates {
                 let renaming = tied[at];
-                let own = image(origins[usize::from(renaming)], renaming.into())?;
-                if own < lowest {
-                    (lowest, count) = (own, 0);
+                let renamed = image(origins[usize::from(renaming)], renaming.into())?;
+                if renamed < lowest {
+                    (lowest, count) = (renamed, 0);
                 }
-                if own == lowest {
+                if renamed == lowest {
                     tied[count] = renaming;
                     count += 1;
                 }

@@ -122,8 +122,9 @@ impl Images {
             let mirrors = group.recipes[renaming].iter().map(|swap| &self.mirrors[*swap]);
             self.found[start + renaming] = if word < self.columns {
                 let fragment = space.fragment(FragmentId(id));
-                let (mut member, mut local, mut letters) =
-                    (word, fragment.local, Vec::from_iter(fragment.mailbox.letters()));
+                let mut member = word;
+                let mut local = fragment.local;
+                let mut letters = Vec::from_iter(fragment.mailbox.letters());
                 for mirror in mirrors {
                     letters.iter_mut().for_each(|letter| *letter = mirror.letter(member, *letter));
                     (member, local) = (mirror.swap.member(member), mirror.local(local));

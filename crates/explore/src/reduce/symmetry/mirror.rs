@@ -59,7 +59,8 @@ impl Mirror {
     }
 
     fn pair_locals(&mut self, locals: &Locals, original: LocalId, image: LocalId) -> Result<(), Difference> {
-        let (one, other) = (locals.local(original), locals.local(image));
+        let one = locals.local(original);
+        let other = locals.local(image);
         one.has_the_offers_of(other).then_some(()).ok_or(AtTheStart)?;
         let mut paired = pair(&mut self.locals, original, image, InState);
         paired = paired.and(pair(&mut self.views, (one.member, one.view), other.view, InOutput));

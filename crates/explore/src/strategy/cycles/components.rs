@@ -66,7 +66,8 @@ pub struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(states: States<'a>, faults: Faults) -> Self {
-        let (numbers, marked) = (vec![UNSEEN; states.store.id_bound()], states.new_set());
+        let numbers = vec![UNSEEN; states.store.id_bound()];
+        let marked = states.new_set();
         let (path, waiting, open, roots, row, successors, found) = Default::default();
         Self { states, faults, numbers, count: 0, path, waiting, open, roots, marked, row, successors, found }
     }
@@ -166,7 +167,8 @@ impl<'a> Walk<'a> {
         let Some(Visit { state, number, has_loop, .. }) = self.path.pop() else { return };
         if self.numbers[state.index()] == number {
             let first = self.open.iter().rposition(|open| *open == state).unwrap_or_default();
-            let (states, leads_to_mark) = (&self.open[first..], self.marked[state.index()]);
+            let states = &self.open[first..];
+            let leads_to_mark = self.marked[state.index()];
             let has_cycle = has_loop || states.len() > 1;
             let component =
                 Component { states, has_cycle, leads_to_mark, numbers: &self.numbers, first_number: number };

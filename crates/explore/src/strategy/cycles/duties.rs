@@ -19,7 +19,8 @@ impl Duty {
         let mut duties = Vec::new();
         for (column, id) in space.fragments_in(row).iter().enumerate() {
             let fragment = space.fragment(FragmentId(*id));
-            let (local, member) = (space.locals.local(fragment.local), space.columns.owner(column));
+            let local = space.locals.local(fragment.local);
+            let member = space.columns.owner(column);
             if column == member && !local.is_crashed {
                 duties.push(Self { member, source: None });
             }
@@ -51,7 +52,8 @@ impl Duty {
 }
 
 pub fn has_fair_loop(states: States, component: &Component) -> bool {
-    let (space, mut row) = (states.space, Vec::new());
+    let space = states.space;
+    let mut row = Vec::new();
     states.store.read(component.states[0], &mut row);
     if !component.has_cycle && !space.fragments_in(&row).iter().all(|id| space.info(FragmentId(*id)).may_stay) {
         return false;

@@ -18,7 +18,8 @@ pub fn fair_loop<'a>(
     let Some(mut open) = Duty::all(space, &states.store.row(home)) else { return Ok(None) };
     let meets =
         |duty: &Duty, arc: &Arc| duty.is_met_by(states.action(arc)) || duty.is_met_in(space, &states.store.row(arc.to));
-    let (mut lap, mut at) = (Vec::new(), home);
+    let mut lap = Vec::new();
+    let mut at = home;
     while !open.is_empty() || at != home {
         // A bare tick is seldom needed on its own, as most steps that meet another duty are ticks.
         let wanted: Vec<_> =

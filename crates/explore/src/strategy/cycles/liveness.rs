@@ -105,7 +105,8 @@ fn actions(states: States, path: &[Arc]) -> Vec<Action> {
 
 /// The states from which some run within the bounds is fair.
 fn with_fair_runs(states: States, pulse: &mut Check) -> Result<FixedBitSet, Termination> {
-    let (mut walk, root) = (Walk::new(states, Faults::LeadOn), states.store.root());
+    let mut walk = Walk::new(states, Faults::LeadOn);
+    let root = states.store.root();
     walk.from(
         root,
         &mut |_, _| Ok(true),
@@ -187,7 +188,8 @@ impl<'a> Case<'a> {
         let home = stem.last().map_or(states.store.root(), |arc| arc.to);
         let place = in_order.iter().position(|state| *state == home).unwrap_or_default();
         let nth = ends.partition_point(|end| *end as usize <= place);
-        let (start, mut component) = (nth.checked_sub(1).map_or(0, |before| ends[before]), states.new_set());
+        let start = nth.checked_sub(1).map_or(0, |before| ends[before]);
+        let mut component = states.new_set();
         component.extend(in_order[start as usize..ends[nth] as usize].iter().map(|state| state.index()));
         // Were there no loop after all, the replay would refuse this empty one.
         let lap = fair_loop(states, home, &component, pulse)?.unwrap_or_default();
@@ -196,7 +198,9 @@ impl<'a> Case<'a> {
 
     /// The states that an owing one leads to, and that lie on a fair loop of admitted states.
     fn in_fair_loops(&self, pulse: &mut Check) -> Result<FairComponents, Termination> {
-        let (states, root, mut row) = (self.states, self.states.store.root(), Vec::new());
+        let states = self.states;
+        let root = self.states.store.root();
+        let mut row = Vec::new();
         let mut walk = Walk::new(states, Faults::LeadOn);
         let mut fair = FairComponents { looping: states.new_set(), in_order: Vec::new(), ends: Vec::new() };
         let mut visit = |component: &Component| {
@@ -229,7 +233,8 @@ impl<'a> Case<'a> {
         mut is_end: impl FnMut(StateId, &mut Check) -> Result<bool, Termination>,
         pulse: &mut Check,
     ) -> Result<Option<Vec<Arc<'a>>>, Termination> {
-        let (states, start) = (self.states, (self.states.store.root(), self.is_owed_at_root));
+        let states = self.states;
+        let start = (self.states.store.root(), self.is_owed_at_root);
         let owes = |has_owed, state, pulse: &mut Check| Ok(self.signs(&states.store.row(state), pulse)?.owes(has_owed));
         states.shortest_path(start, owes, |state, is_owed, pulse| Ok(is_owed && is_end(state, pulse)?), pulse)
     }

@@ -9,7 +9,8 @@ use crate::strategy::Investigation;
 
 /// The states on a shortest one. Past a move that a bound has cut anything may happen, so that counts as settling.
 pub fn seek_unsettling_run(states: States, run: &mut Investigation) -> Result<Option<Vec<StateId>>, Termination> {
-    let (space, root) = (states.space, states.store.root());
+    let space = states.space;
+    let root = states.store.root();
     if !space.locals.may_go_round() {
         return Ok(None);
     }
@@ -18,7 +19,8 @@ pub fn seek_unsettling_run(states: States, run: &mut Investigation) -> Result<Op
         let is_cut = |(column, edge)| matches!(space.follow(&mut row.clone(), column, edge), Some(Passage::Cut(_)));
         space.is_settled(&row) || space.edges_from(&row).filter(|(_, edge)| !edge.is_fault).any(is_cut)
     };
-    let (mut walk, pulse) = (Walk::new(states, Faults::LeadOn), &mut run.pulse(states));
+    let mut walk = Walk::new(states, Faults::LeadOn);
+    let pulse = &mut run.pulse(states);
     let visit = &mut |component: &Component| component.leads_to_mark || component.states.iter().any(may_settle);
     walk.from(root, &mut |_, _| Ok(true), visit, pulse)?;
     let is_lost = |state: StateId| walk.has_seen(state) && !walk.marked[state.index()];

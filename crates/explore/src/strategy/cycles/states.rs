@@ -48,7 +48,8 @@ impl<'a> States<'a> {
 
     /// With `spares`, also the steps that the search has no use for, as they lead nowhere new.
     pub fn arcs(self, from: StateId, spares: bool) -> Vec<Arc<'a>> {
-        let (row, mut arcs) = (self.store.row(from), Vec::new());
+        let row = self.store.row(from);
+        let mut arcs = Vec::new();
         for (column, edge) in self.space.all_edges_from(&row, spares) {
             arcs.extend(self.follow(&row, column, edge).map(|to| Arc { from, edge, to }));
         }
@@ -66,7 +67,8 @@ impl<'a> States<'a> {
         const UNSEEN: u32 = u32::MAX;
         let slot = |(state, is_marked): (StateId, bool)| 2 * state.index() + usize::from(is_marked);
         let of_slot = |slot: u32| (StateId(slot / 2), slot % 2 == 1);
-        let (mut parents, mut waiting) = (vec![UNSEEN; 2 * self.store.id_bound()], VecDeque::from([start]));
+        let mut parents = vec![UNSEEN; 2 * self.store.id_bound()];
+        let mut waiting = VecDeque::from([start]);
         parents[slot(start)] = slot(start) as u32;
         while let Some(mut at) = waiting.pop_front() {
             if is_goal(at.0, at.1, pulse)? {
@@ -100,7 +102,8 @@ impl<'a> States<'a> {
         is_wanted: impl Fn(&Arc) -> bool,
         pulse: &mut Check,
     ) -> Result<Option<Vec<Arc<'a>>>, Termination> {
-        let (mut arrivals, mut waiting) = (Map::<u32, Arc>::default(), VecDeque::from([start]));
+        let mut arrivals = Map::<u32, Arc>::default();
+        let mut waiting = VecDeque::from([start]);
         while let Some(at) = waiting.pop_front() {
             pulse(Usage::of_bytes(arrivals.allocation_size()))?;
             for arc in self.arcs(at, true).into_iter().filter(|arc| !arc.edge.is_fault && within[arc.to.index()]) {
