@@ -17,6 +17,19 @@ test("the search loads its worker when first used, and a counterexample goes int
   await expect.poll(async () => String(await centre(here))).toBe(String(await centre(bad)));
 });
 
+test("the end of a search does not replace the results that it has shown on the way", async ({ open }) => {
+  const app = await open("#example=multi-paxos");
+  await app.page.evaluate(() => {
+    window.lists = new Set();
+    const note = () => document.querySelectorAll(".results").forEach((list) => window.lists.add(list));
+    new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
+  });
+  await app.click("Find bugs");
+  await expect(app.panel).toContainText("still searching");
+  await expect(app.panel).toContainText("says nothing of larger ones", { timeout: 60_000 });
+  expect(await app.page.evaluate(() => window.lists.size)).toBe(1);
+});
+
 test("outcomes are listed from the start or from the current step", async ({ open }) => {
   const app = await open(linkTo(example("lost-update"), "&step=2"));
   await app.tab("Search");

@@ -80,6 +80,7 @@ fn bench(shell: &Shell, part: &str) -> Result<()> {
             }
             if part == "models" {
                 shell.set_var("FIRST_RELEASE", tools::release(shell, RELEASES[0])?);
+                shell.set_var("LAST_RELEASE", tools::release(shell, RELEASES[RELEASES.len() - 1])?);
             }
             cmd!(shell, "cargo build --release -p lockstep-cli").run()?;
             Ok(cmd!(shell, "cargo run --release -p lockstep-bench --bin {part}").run()?)

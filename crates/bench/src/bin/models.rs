@@ -1,15 +1,25 @@
-//! Times `lockstep check` on real models beside the first release, which `FIRST_RELEASE` names, and beside Spin.
+//! Times `lockstep check` on real models beside the releases that `FIRST_RELEASE` and `LAST_RELEASE` name, and beside Spin.
 //!
 //! The tools take turns, so that a slow spell of the machine falls on both.
 
 use lockstep_bench::{command_line, median, spin, timed};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const MODELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/models");
 const ROUNDS: usize = 3;
 const REAL: [&str; 5] =
     ["raft.flow", "raft.flow --set restarts=1", "multi-paxos.flow --moves single", "viewstamped.flow", "bracha.flow"];
+/// Searches that spend their time in other ways than those above.
+const OTHERS: [&str; 5] = [
+    "multi-paxos.flow",
+    "../../../../examples/raft.flow --set terms=2",
+    "../../../../examples/paxos.flow --set voters=4 --moves single --no-reduce",
+    "token-ring.flow --no-reduce",
+    "raft.flow --no-reduce",
+];
+/// A difference of a few percent takes more rounds to see.
+const CLOSE_ROUNDS: usize = 9;
 /// Rivals and voters.
 const PAXOS_SIZES: [(usize, usize); 2] = [(2, 4), (3, 3)];
 
@@ -54,6 +64,19 @@ fn beside_the_first_release(first: &Path) {
     println!("Multi-Paxos with default moves: {states} states in {seconds:.2} s\n");
 }
 
+fn beside_the_last_release(last: &Path) {
+    println!("| Model | Time then | Time | Of then |\n|---|---|---|---|");
+    for model in REAL.into_iter().chain(OTHERS) {
+        let round = |_| (check(last, model, 1).seconds, check(&command_line(), model, 1).seconds);
+        let (then, now): (Vec<_>, Vec<_>) = (0..CLOSE_ROUNDS).map(round).unzip();
+        let mut ratios: Vec<_> = now.iter().zip(&then).map(|(now, then)| now / then).collect();
+        ratios.sort_by(f64::total_cmp);
+        let spread = format!("{:.2} to {:.2}", ratios[0], ratios[CLOSE_ROUNDS - 1]);
+        println!("| `{model}` | {:.2} s | {:.2} s | {:.2} ({spread}) |", median(then), median(now), median(ratios));
+    }
+    println!();
+}
+
 fn beside_spin() {
     println!("| Paxos | States | Spin | Lockstep | Faster |\n|---|---|---|---|---|");
     for (rivals, voters) in PAXOS_SIZES {
@@ -87,7 +110,9 @@ fn on_two_threads() {
 }
 
 fn main() {
-    beside_the_first_release(Path::new(&std::env::var_os("FIRST_RELEASE").expect("run `cargo xtask bench models`")));
+    let release = |name: &str| PathBuf::from(std::env::var_os(name).expect("run `cargo xtask bench models`"));
+    beside_the_last_release(&release("LAST_RELEASE"));
+    beside_the_first_release(&release("FIRST_RELEASE"));
     beside_spin();
     on_two_threads();
 }

@@ -173,19 +173,21 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
             "This covers these parameters, scripts and timer budgets, and says nothing of larger ones.".into()
         }),
     ];
-    html! {
+    let results = html! {
+        <ul class="results">
+            if let Some(failure) = &report.failure {
+                <li>
+                    { verdict(is_current.then_some(false), "a step fails", "") }
+                    <span>{ prose(&failure.message) }</span>
+                    { load("Show the run", Finding::Failure) }
+                </li>
+            }
+            { report.rulings.iter().enumerate().take(MAX_LISTED).map(property).collect::<Html>() }
+            { report.outcomes.iter().map(outcome).collect::<Html>() }
+        </ul>
+    };
+    let small_print = html! {
         <>
-            <ul class="results">
-                if let Some(failure) = &report.failure {
-                    <li>
-                        { verdict(is_current.then_some(false), "a step fails", "") }
-                        <span>{ prose(&failure.message) }</span>
-                        { load("Show the run", Finding::Failure) }
-                    </li>
-                }
-                { for report.rulings.iter().enumerate().take(MAX_LISTED).map(property) }
-                { for report.outcomes.iter().map(outcome) }
-            </ul>
             { for mistakes.map(|mistake| remark(dispatch, &format!("Take care, at line {}:", mistake.place.line), mistake)) }
             { caveats(None) }
             <p class="coverage" role={(!search.task.is_running()).then_some("status")}>{ search.coverage(report) }</p>
@@ -199,7 +201,9 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
                 </details>
             }
         </>
-    }
+    };
+    // Yew pairs children from the last. In one list, a new remark would replace the results, under the pointer.
+    html! { <>{ results }{ small_print }</> }
 }
 
 fn counterexample(dispatch: &Dispatch, found: &Counterexample) -> Html {
