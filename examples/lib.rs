@@ -8,6 +8,10 @@ macro_rules! shelves {
     };
 }
 
+/// The one text that the page has in its own code.
+#[doc(hidden)]
+pub const FIRST_SCREEN: &str = include_str!("lost-update.flow");
+
 shelves! {
     "First steps": "ping-pong" "loopback" "fan-in" "batching" "knot" "lagging-zip";
     "Shared state and time": "lost-update" "convergence" "clocks" "snapshot" "lease-lock";

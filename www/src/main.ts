@@ -39,6 +39,11 @@ const lockstepHost = {
       .then(() => navigator.clipboard.writeText(text))
       .then(() => done(true), () => done(false));
   },
+  fetchExamples(done: (json?: string) => void): void {
+    void fetch(new URL("examples.json", import.meta.url))
+      .then((response) => response.text())
+      .then(done, () => done());
+  },
   startWorker: (): Worker => new Worker(new URL("worker-loader.js", import.meta.url)),
   settleIn(): void {
     restoreTheme();

@@ -1,6 +1,8 @@
 //! The examples, from simple to deep.
 
 use lockstep_examples::FILES;
+#[doc(hidden)]
+pub use lockstep_examples::FIRST_SCREEN;
 
 pub struct Example {
     pub name: &'static str,

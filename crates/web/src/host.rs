@@ -29,6 +29,9 @@ extern "C" {
     pub fn move_tokens();
     /// Calls back with whether the browser allowed it.
     pub fn copy(text: &str, done: JsValue);
+    /// Calls back with the JSON, or with nothing.
+    #[wasm_bindgen(js_name = fetchExamples)]
+    pub fn fetch_examples(done: JsValue);
     pub fn download(name: &str, text: &str);
     pub fn persist();
     #[wasm_bindgen(js_name = startWorker)]

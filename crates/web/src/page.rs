@@ -61,7 +61,7 @@ impl Component for Page {
         let narration = if state.is_playing() { "Playing.".into() } else { lockstep_view::narrate(scene.world()) };
         html! {
             <ContextProvider<Dispatch> context={self.runtime.dispatch.clone()}>
-                <div class={classes!("page", is_embedded.then_some("embedded"), size)}>
+                <div class={classes!("page", is_embedded.then_some("embedded"), size, state.is_starting().then_some("absent"))}>
                     <Header name={state.name()} document={scene.document.clone()} settings={state.branch().settings.clone()}
                         run={scene.run.clone()} link={is_embedded.then(|| state.link())}
                         can_undo={state.history.can_undo()} can_redo={state.history.can_redo()} />
@@ -80,7 +80,7 @@ impl Component for Page {
                         <p class="unseen" role="status" id="narration">{ narration }</p>
                         <Toasts toast={state.toast.clone()} />
                     </main>
-                    <Modal dialog={state.dialog.clone()} solution={state.solution()} />
+                    <Modal dialog={state.dialog.clone()} solution={state.solution()} examples={state.examples.all.clone()} />
                 </div>
             </ContextProvider<Dispatch>>
         }

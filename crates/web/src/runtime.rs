@@ -78,6 +78,9 @@ impl Runtime {
                 let timeout = Timeout::new(millis, move || dispatch.send(Action::Elapsed(timer)));
                 self.timers.borrow_mut().insert(timer, timeout);
             }
+            Effect::FetchExamples => {
+                host::fetch_examples(Closure::once_into_js(move |json| dispatch.send(Action::ExamplesFetched(json))))
+            }
             Effect::StartJob(job, request) => {
                 let worker = Worker::start(
                     &Errand::Job(*request),

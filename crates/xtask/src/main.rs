@@ -60,7 +60,7 @@ fn main() -> Result<()> {
         ["semver"] => vet::semver(&shell),
         ["fuzz", target, seconds] => fuzz(&shell, target, seconds),
         // Trunk's hooks.
-        ["bundle"] => Ok(cmd!(shell, "{NPM} run --silent bundle").quiet().run()?),
+        ["bundle"] => bundle(&shell),
         ["seal"] => seal::seal(&shell),
         _ => bail!(USAGE),
     }
@@ -70,6 +70,12 @@ fn site(shell: &Shell) -> Result<()> {
     tools::for_the_site(shell)?;
     tools::wasm_opt(shell)?;
     Ok(cmd!(shell, "trunk build").run()?)
+}
+
+/// The site's scripts and styles, and the gallery that the page fetches.
+fn bundle(shell: &Shell) -> Result<()> {
+    cmd!(shell, "{NPM} run --silent bundle").quiet().run()?;
+    Ok(shell.write_file("www/generated/examples.json", serde_json::to_string(lockstep_examples::FILES)?)?)
 }
 
 fn bench(shell: &Shell, part: &str) -> Result<()> {

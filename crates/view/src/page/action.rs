@@ -27,6 +27,8 @@ pub enum Action {
     Arrange(Arranging),
     Elapsed(Timer),
     Answered(JobId, Box<Response>),
+    /// The gallery as JSON, unless it could not be fetched.
+    ExamplesFetched(Option<String>),
 }
 
 macro_rules! wraps {
@@ -95,6 +97,7 @@ pub enum Effect {
     Persist,
     /// In milliseconds.
     After(Timer, u32),
+    FetchExamples,
     StartJob(JobId, Box<Request>),
     StopJob(JobId),
     /// Has a worker make a file, and downloads it under a name.

@@ -10,6 +10,7 @@ mod browser;
 pub mod chips;
 pub mod dialogs;
 mod errand;
+pub mod examples;
 pub mod excerpt;
 pub mod faults;
 pub mod files;

@@ -3,6 +3,7 @@
 use super::basis::Jobs;
 use super::board::Board;
 use super::dialogs::Dialog;
+use super::examples::Examples;
 use super::excerpt::{Excerpt, Window};
 use super::files::{Paper, Shelf};
 use super::guide::Guide;
@@ -36,6 +37,7 @@ pub struct State {
     pub guide: Guide,
     pub paper: Paper,
     pub shelf: Shelf,
+    pub examples: Examples,
     pub panes: Panes,
     pub dialog: Option<Snapshot<Dialog>>,
     pub toast: Option<Toast>,
@@ -138,6 +140,7 @@ impl State {
             guide: Guide::default(),
             paper: Paper::default(),
             shelf: Shelf::default(),
+            examples: Examples::default(),
             panes: Panes::default(),
             dialog: None,
             toast: None,
@@ -175,6 +178,8 @@ impl State {
 
     pub(super) fn apply(&mut self, action: Action) {
         match action {
+            _ if self.examples.are_missing_for(&action) => self.fetch_examples_for(action),
+            Action::ExamplesFetched(json) => self.note_examples(json.as_deref()),
             Action::Typed(text) => self.set_text(&text),
             Action::Undo => self.undo(),
             Action::Redo => self.redo(),

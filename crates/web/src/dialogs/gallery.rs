@@ -5,14 +5,16 @@ use crate::widgets::svg::{path, rect};
 use crate::widgets::{hint, prose, tint};
 use lockstep_draw::{BLOCK_HEIGHT, BLOCK_WIDTH, EdgeStyle, Layout};
 use lockstep_lang::compile;
-use lockstep_lang::gallery::{EXAMPLES, Example};
+use lockstep_view::page::Snapshot;
+use lockstep_view::page::examples::Example;
 use lockstep_view::page::files::Filing;
+use std::cell::OnceCell;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 thread_local! {
     /// Compiled when the gallery is first opened.
-    static TILES: Vec<Html> = EXAMPLES.iter().map(tile).collect();
+    static TILES: OnceCell<Vec<Html>> = const { OnceCell::new() };
 }
 
 const EXHIBIT: &str = "Known bug";
@@ -22,7 +24,7 @@ fn is_exhibit(example: &Example) -> bool {
 }
 
 fn tile(example: &Example) -> Html {
-    let Ok(document) = compile(example.text, &[]) else { return Html::default() };
+    let Ok(document) = compile(&example.text, &[]) else { return Html::default() };
     let layout = Layout::new(&document, &|_| false);
     let lanes = layout.lanes.iter().enumerate().map(|(index, lane)| {
         html! { <g class={tint(index)}>{ rect("ground", [lane.x, 24, lane.width, layout.height - 24], 16) }</g> }
@@ -38,7 +40,7 @@ fn tile(example: &Example) -> Html {
             <svg viewBox={format!("0 24 {} {}", layout.width, layout.height - 24)} aria-hidden="true">
                 { for lanes.chain(edges).chain(blocks) }
             </svg>
-            <strong>{ document.title.as_deref().unwrap_or(example.name) }</strong>
+            <strong>{ document.title.as_deref().unwrap_or(&example.name) }</strong>
             <span class="aside">{ prose(document.summary.as_deref().unwrap_or_default()) }</span>
             if document.challenge.is_some() {
                 <span class="count">{ if is_exhibit(example) { EXHIBIT } else { "Challenge" } }</span>
@@ -53,22 +55,27 @@ fn fits(example: &Example, query: &str) -> bool {
     if query.trim_end_matches('s').eq_ignore_ascii_case(EXHIBIT) {
         return is_exhibit(example);
     }
-    let all = [example.shelf, example.name, example.text].join(" ").to_lowercase();
+    let all = format!("{} {} {}", example.shelf, example.name, example.text).to_lowercase();
     query.split_whitespace().all(|word| all.contains(word))
 }
 
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub examples: Snapshot<Vec<Example>>,
+}
+
 #[function_component]
-pub fn Gallery() -> Html {
+pub fn Gallery(Props { examples }: &Props) -> Html {
     let (dispatch, query) = (use_dispatch(), use_state(String::new));
-    let tiles: Vec<_> =
-        TILES.with(|tiles| EXAMPLES.iter().zip(tiles.clone()).filter(|(example, _)| fits(example, &query)).collect());
+    let all_tiles = TILES.with(|tiles| tiles.get_or_init(|| examples.iter().map(tile).collect()).clone());
+    let tiles: Vec<_> = examples.iter().zip(all_tiles).filter(|(example, _)| fits(example, &query)).collect();
     let button = |(example, tile): &(&Example, Html)| {
         let onclick = dispatch.on(Filing::Visit(format!("example={}", example.name)));
-        html! { <button type="button" class="example" data-example={example.name} {onclick}>{ tile.clone() }</button> }
+        html! { <button type="button" class="example" data-example={example.name.clone()} {onclick}>{ tile.clone() }</button> }
     };
     let shelves = tiles.chunk_by(|a, b| a.0.shelf == b.0.shelf);
     let shelves = shelves.map(
-        |shelf| html! { <><h3>{ shelf[0].0.shelf }</h3><div class="tiles">{ for shelf.iter().map(button) }</div></> },
+        |shelf| html! { <><h3>{ &shelf[0].0.shelf }</h3><div class="tiles">{ for shelf.iter().map(button) }</div></> },
     );
     let oninput = Callback::from({
         let query = query.clone();
@@ -78,7 +85,7 @@ pub fn Gallery() -> Html {
         <>
             <div class="row">
                 <input type="search" class="grow" aria-label="Filter the examples" placeholder="Filter: raft, restart, eventually, known bug…" {oninput} />
-                <span class="aside" role="status">{ format!("{} of {}", tiles.len(), EXAMPLES.len()) }</span>
+                <span class="aside" role="status">{ format!("{} of {}", tiles.len(), examples.len()) }</span>
             </div>
             // Yew pairs children up from the end, so a change in their number would make the field anew.
             <>{ for shelves }</>

@@ -12,6 +12,7 @@ use crate::dispatch::use_dispatch;
 use crate::widgets::{Icon, icon_button};
 use lockstep_view::page::Snapshot;
 use lockstep_view::page::dialogs::{Dialog, Prompting};
+use lockstep_view::page::examples::Example;
 use lockstep_view::page::guide::Solution;
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
@@ -21,6 +22,7 @@ pub struct Props {
     pub dialog: Option<Snapshot<Dialog>>,
     /// What the search makes of the document's challenge.
     pub solution: Solution,
+    pub examples: Snapshot<Vec<Example>>,
 }
 
 #[function_component]
@@ -63,7 +65,9 @@ pub fn Modal(props: &Props) -> Html {
     let sheet = props.dialog.as_deref().map(|dialog| {
         let of_faults;
         let (class, title, body) = match dialog {
-            Dialog::Gallery => ("wide gallery", "Examples", html! { <gallery::Gallery /> }),
+            Dialog::Gallery => {
+                ("wide gallery", "Examples", html! { <gallery::Gallery examples={props.examples.clone()} /> })
+            }
             Dialog::Help => ("wide", "Help", help::view(&dispatch)),
             Dialog::Files(listing) => ("", "Files", html! { <files::Files listing={listing.clone()} /> }),
             Dialog::Share(shared) => ("", "Share this moment", share::view(&dispatch, shared, props.solution)),

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod claims;
+mod examples;
 mod faults;
 mod guide;
 mod keeping;
@@ -13,6 +14,7 @@ mod workers;
 
 use lockstep_engine::Pace;
 use lockstep_lang::Link;
+use lockstep_lang::gallery::EXAMPLES;
 use lockstep_view::jobs::{Request, Response};
 use lockstep_view::page::board::{BlockId, Drawing, OnBlock};
 use lockstep_view::page::files::Filing;
@@ -32,6 +34,8 @@ const Q: &str =
 struct Profile {
     storage: Rc<RefCell<BTreeMap<String, String>>>,
     is_full: Rc<Cell<bool>>,
+    /// The examples come only when the test sends them.
+    is_slow: Rc<Cell<bool>>,
     clock: Rc<Cell<u64>>,
     counter: Rc<Cell<u16>>,
     touches: Rc<Cell<usize>>,
@@ -151,7 +155,17 @@ impl Window {
                 other => self.others.push(other),
             }
         }
+        if !self.profile.is_slow.get() {
+            self.send_examples();
+        }
         self.elapse(Timer::Replay)
+    }
+
+    fn send_examples(&mut self) -> &mut Self {
+        let Some(asked) = self.others.iter().position(|effect| *effect == Effect::FetchExamples) else { return self };
+        self.others.remove(asked);
+        let files: Vec<_> = EXAMPLES.iter().map(|example| (example.shelf, example.name, example.text)).collect();
+        self.act_at_once(Action::ExamplesFetched(serde_json::to_string(&files).ok()))
     }
 
     fn elapse(&mut self, timer: Timer) -> &mut Self {

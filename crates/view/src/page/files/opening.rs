@@ -4,16 +4,16 @@ use super::stored::Stored;
 use super::{Paper, trailer};
 use crate::jobs::{Job, Response};
 use crate::page::basis::Basis;
+use crate::page::examples::FIRST_EXAMPLE;
 use crate::page::history::History;
 use crate::page::player::Player;
 use crate::page::tools::failure;
 use crate::page::work::Position;
 use crate::page::{DocumentId, Drafts, Effect, Snapshot, State, Tab, Work};
 use crate::saved::{read_run, read_settings};
-use lockstep_lang::{Link, gallery, source};
+use lockstep_lang::{Link, source};
 use lockstep_net::recording;
 
-const FIRST_EXAMPLE: &str = "example=lost-update";
 const ELSEWHERE: &str =
     "this address names a document that was deleted, or is stored in another browser. To pass one on, use Share";
 
@@ -55,7 +55,10 @@ impl State {
                 return self.open_fragment(&fragment);
             }
             ("new", _) => self.open_text(""),
-            ("example", name) => self.open_text(gallery::find(name).ok_or("there is no example of that name")?.text),
+            ("example", name) => {
+                let text = self.examples.text(name).ok_or("there is no example of that name")?.to_owned();
+                self.open_text(&text);
+            }
             ("d", id) => {
                 let id = DocumentId(id.into());
                 let stored = Stored::read(&*self.browser, &id)?.ok_or(ELSEWHERE)?;

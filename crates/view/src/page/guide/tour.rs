@@ -2,7 +2,6 @@
 
 use super::lessons::{LESSONS, Plan};
 use crate::page::{State, Suggestion, ToastOffer};
-use lockstep_lang::gallery;
 
 /// Holds the lesson, and whether the tour is open.
 const KEY: &str = "lockstep/tour";
@@ -75,7 +74,7 @@ impl State {
     /// The lesson, while the text is its example's.
     fn plan(&self) -> Option<&'static Plan> {
         let plan = &LESSONS[self.guide.progress.as_ref()?.index];
-        (*gallery::find(plan.example)?.text == *self.work.text).then_some(plan)
+        (*self.examples.text(plan.example)? == *self.work.text).then_some(plan)
     }
 
     pub(in crate::page) fn is_lesson_untouched(&self) -> bool {
