@@ -103,6 +103,7 @@ impl Judge {
     fn try_faults(&self, common: &Common) -> Done {
         let source = Source::open(&self.check.scope.file)?;
         let original = source.compile(&common.set)?;
+        watchdog::expect_end_of_search(self.check.scope.max_seconds);
         let began = Instant::now();
         let share_among = |columns: usize| {
             let left = |seconds: f64| (seconds - began.elapsed().as_secs_f64()).max(0.0);
@@ -204,6 +205,7 @@ impl Scope {
             source = Source::of(&source.name, &document);
         }
         let plan = if let Aim::Sample(plan) = aim { Some(plan) } else { None };
+        watchdog::expect_end_of_search(self.max_seconds);
         let findings = self.run(&document, ask(&document.graph)?.max_seconds(self.max_seconds), plan, "searching")?;
         let report = SearchReport::new(&document, &findings, usize::MAX);
         findings.failure.iter().for_each(|found| source.show(&Diagnostic::of_failure(&found.failure, &document.graph)));

@@ -5,6 +5,7 @@
 
 use crate::output::{self, Exit};
 use cap::Cap;
+use lockstep_engine::patience;
 use std::alloc::System;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -19,11 +20,14 @@ const LEEWAY: usize = 512 << 20;
 const POLL: Duration = Duration::from_millis(10);
 /// How long one write may take, once the program is meant to end.
 const STALL: Duration = Duration::from_millis(500);
+/// How long a command has to stop by itself, before the engine is told to leave the state that it is judging.
+const GRACE: Duration = Duration::from_millis(300);
 
 static MAX_BYTES: AtomicUsize = AtomicUsize::new(usize::MAX);
 static IS_INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static IS_CATCHING: AtomicBool = AtomicBool::new(false);
 static DEADLINE: OnceLock<Instant> = OnceLock::new();
+static END_OF_SEARCH: OnceLock<Instant> = OnceLock::new();
 /// Odd during a write.
 static WRITES: AtomicUsize = AtomicUsize::new(0);
 
@@ -84,6 +88,14 @@ pub fn set_deadline(after: Duration) {
     DEADLINE.get_or_init(|| Instant::now() + after);
 }
 
+/// The search reads its own clock, but not while a `World` judges one state.
+pub fn expect_end_of_search(seconds: Option<f64>) {
+    let allowed = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    if let Some(end) = allowed.and_then(|allowed| Instant::now().checked_add(allowed)) {
+        END_OF_SEARCH.get_or_init(|| end);
+    }
+}
+
 pub fn while_writing<T>(write: impl FnOnce() -> T) -> T {
     WRITES.fetch_add(1, Relaxed);
     let result = write();
@@ -93,7 +105,9 @@ pub fn while_writing<T>(write: impl FnOnce() -> T) -> T {
 
 /// Waits for the command's exit code, and gives nothing if the command has panicked.
 pub fn stand_by(exits: &Receiver<Exit>) -> Option<Exit> {
-    let (mut writes, mut since) = (0, Instant::now());
+    let mut writes = 0;
+    let mut since = Instant::now();
+    let mut interrupted_at = None;
     loop {
         match exits.recv_timeout(POLL) {
             Err(RecvTimeoutError::Timeout) => {}
@@ -101,6 +115,12 @@ pub fn stand_by(exits: &Receiver<Exit>) -> Option<Exit> {
         }
         if allocated() > max_bytes().saturating_add(LEEWAY) {
             return Some(give_up(Halt::MemoryLimit.to_string()));
+        }
+        if is_interrupted() {
+            interrupted_at.get_or_insert_with(Instant::now);
+        }
+        if interrupted_at.iter().chain(END_OF_SEARCH.get()).any(|due| due.elapsed() > GRACE) {
+            patience::run_out();
         }
         let is_due = is_interrupted() || DEADLINE.get().is_some_and(|deadline| Instant::now() > *deadline);
         if std::mem::replace(&mut writes, WRITES.load(Relaxed)) != writes || writes.is_multiple_of(2) || !is_due {

@@ -22,6 +22,8 @@ mod linearization;
 mod liveness;
 mod machine;
 pub mod ops;
+#[doc(hidden)]
+pub mod patience;
 mod probing;
 mod process;
 mod program;

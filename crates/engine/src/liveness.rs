@@ -1,6 +1,6 @@
 //! `eventually`, and what one run shows of it.
 
-use crate::{Graph, Test, World};
+use crate::{Graph, Test, World, patience};
 use lockstep_value::{Fault, Span, Value};
 
 #[derive(Debug)]
@@ -116,6 +116,11 @@ impl Debts {
         let graph = world.graph.clone();
         for ((asked, debts), error) in graph.extras.eventualities.iter().zip(&mut self.cases).zip(&mut self.errors) {
             for (case, debt) in debts.iter_mut().enumerate() {
+                if patience::has_run_out() {
+                    Fault::limit("the time ran out").keep_in(error);
+                    *debt = Debt { since: None, last_owed: None };
+                    continue;
+                }
                 let is_owed = asked.signs(case, |read| world.history(read), error).owes(debt.since.is_some());
                 debt.since = debt.since.or(Some(world.steps)).filter(|_| is_owed);
                 debt.last_owed = is_owed.then_some(world.steps).or(debt.last_owed);

@@ -92,6 +92,15 @@ impl World {
     }
 
     pub fn processes_only(graph: &Arc<Graph>) -> Result<Self, Failure> {
+        let mut world = Self::without_debts(graph)?;
+        world.debts = Debts::new(graph);
+        world.note_debts();
+        Ok(world)
+    }
+
+    /// It follows no `eventually`, which may cost many steps' worth in each state.
+    #[doc(hidden)]
+    pub fn without_debts(graph: &Arc<Graph>) -> Result<Self, Failure> {
         let size = |node: NodeId| graph.locations[graph.nodes[node].location].size;
         let (mut processes, mut budget) = (Vec::new(), Budget::default());
         for member in 0..graph.members.len() {
@@ -99,7 +108,7 @@ impl World {
             processes[member].charge(graph, &mut budget)?;
         }
         let unbegun = |asked: &crate::Linearizable| Linearization::new(asked, size(graph.outputs[asked.events].node));
-        let mut world = Self {
+        Ok(Self {
             graph: graph.clone(),
             director: Director::new(graph),
             processes,
@@ -109,7 +118,7 @@ impl World {
             faults_spent: vec![0; graph.extras.allowances.len()],
             linearizations: graph.extras.linearizables.iter().map(unbegun).collect(),
             call_logs: vec![Arc::default(); graph.extras.linearizables.len()],
-            debts: Debts::new(graph),
+            debts: Debts::default(),
             law: Law::default(),
             comparer: Comparer::default(),
             steps: 0,
@@ -117,9 +126,7 @@ impl World {
             truths: vec![None; graph.properties.len()],
             judging: Budget::default(),
             unweighed_bytes: 0,
-        };
-        world.note_debts();
-        Ok(world)
+        })
     }
 
     fn note_debts(&mut self) {
@@ -345,6 +352,8 @@ impl World {
                 return true;
             } else if !ways.advance(&met) {
                 return false;
+            } else if crate::patience::has_run_out() {
+                break;
             }
         }
         true

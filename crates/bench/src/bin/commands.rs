@@ -34,7 +34,7 @@ fn growth(folder: &Path) {
 }
 
 /// A name, statements, a command and its flag for the time. Each is busy for long with something other than steps.
-const BUSY_BETWEEN_STEPS: [(&str, &str, &str, Option<&str>); 4] = [
+const BUSY_BETWEEN_STEPS: [(&str, &str, &str, Option<&str>); 5] = [
     (
         "a wide choice",
         "output o = source_iter(p, [0..900000]).choose().map(|x| (0..100000).sum() + x)\nalways \"a\" = o != [0]",
@@ -47,6 +47,13 @@ const BUSY_BETWEEN_STEPS: [(&str, &str, &str, Option<&str>); 4] = [
          eventually always \"e\" for i in 0..200 = (0..300000).map(|x| x + i).len() > n",
         "check g.flow",
         Some("--max-seconds"),
+    ),
+    (
+        "a bare tick with many costly ways",
+        "let x = constant(p, 0..900).choose().map(|x| (0..1000000).map(|y| x + y).len())\n\
+         output n = source_iter(p, [1]).count()\nfinally \"f\" = n == 1",
+        "run g.flow",
+        None,
     ),
     (
         "endless columns",

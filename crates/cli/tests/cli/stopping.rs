@@ -71,6 +71,17 @@ fn the_time_limit_is_read_within_a_wide_choice_and_between_costly_tests() {
 }
 
 #[test]
+fn the_time_limit_cuts_short_a_first_state_that_is_costly_to_judge() {
+    let text = "process p\noutput n = source_iter(p, [1]).count()\n\
+        eventually always \"e\" for i in 0..1000 = (0..1000).all(|a| (0..300).all(|b| a + b + i + n >= 0))";
+    for command in [&["check"][..], &["simulate"], &["check", "--try-faults"]] {
+        let ran = lockstep(&[command, &["-", "--max-seconds", "0.2", "--json"]].concat(), text);
+        assert_eq!(ran.exit, 3, "{command:?}");
+        assert!(ran.json().to_string().contains("the time ran out"), "{command:?}: {}", ran.json());
+    }
+}
+
+#[test]
 fn a_signal_leaves_the_whole_table_of_faults() {
     // Without a restart there are a few states, and with one there is no end of them.
     let text = &format!(

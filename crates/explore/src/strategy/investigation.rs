@@ -8,7 +8,7 @@ use crate::model::{Action, Locals, Log, Start, State, Usage, ViewId};
 use crate::questions::{Goal, Inquiry};
 use crate::store::Workers;
 use crate::{Coverage, Findings, Search, StartError, StepFailure, Termination};
-use lockstep_engine::{Act, Failure, Lap, Reading, StepError, World};
+use lockstep_engine::{Act, Failure, Lap, Reading, StepError, World, patience};
 
 /// Steps that shrinking may replay for one finding, and for all outcomes together.
 const SHRINKING_STEPS: usize = 4_000_000;
@@ -42,9 +42,12 @@ enum Replay {
 impl<'a> Investigation<'a> {
     pub fn begin(search: &'a Search, progress: &'a mut dyn FnMut(&Findings<Act>) -> bool) -> Result<Self, StartError> {
         let limits = Limits::new(search, progress);
-        let inquiry = Inquiry::new(search);
+        let mut inquiry = Inquiry::new(search);
         let log = Log::new(&search.graph, &search.commutative);
         let start = Start { world: search.first_world()?, watched: inquiry.watched(), log, skipped: Vec::new() };
+        for (found, error) in inquiry.findings.liveness.iter_mut().zip(&start.world.debts.errors) {
+            found.error = error.clone().filter(|fault| fault.is_limit);
+        }
         Ok(Self {
             search,
             inquiry,
@@ -110,6 +113,10 @@ impl<'a> Investigation<'a> {
     }
 
     fn disagree(&mut self, run: &[Act]) -> Termination {
+        // A replay that was cut short shows nothing.
+        if patience::has_run_out() {
+            return self.limits.check_now(&mut self.inquiry.findings).err().unwrap_or(Termination::TimeLimit);
+        }
         let steps: Vec<_> = run.iter().map(Act::to_string).collect();
         self.findings().disagreement =
             Some(format!("a finding does not replay on both evaluators: {}", steps.join("; ")));

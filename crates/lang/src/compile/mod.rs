@@ -121,7 +121,7 @@ impl<'a> Compiler<'a> {
         self.check(&inputs, &types);
         self.stop_at_errors()?;
         let graph = Arc::new(self.lower(&inputs, &types, &outputs, questions)?);
-        let mut start = World::processes_only(&graph).map_err(|failure| {
+        let mut start = World::without_debts(&graph).map_err(|failure| {
             self.report(
                 Diagnostic::of_failure(&failure, &graph)
                     .help("a singleton has a value before any input comes, so its closures must work on that one too"),
