@@ -191,7 +191,7 @@ test("the editor takes over from the still text where it stood, and keeps a tap 
   const word = tapped.page.locator("#editor .tok-keyword", { hasText: "cluster" });
   const before = await word.boundingBox();
   await expect(tapped.editor).toHaveCount(0);
-  await tapped.page.route(/editor-/, (route) => setTimeout(() => route.continue(), 300));
+  await tapped.page.route(/editor\.js/, (route) => setTimeout(() => route.continue(), 300));
   await tapped.page.touchscreen.tap(before.x + 1, before.y + 5);
   await expect(tapped.editor).toBeFocused();
   const after = await word.boundingBox();
@@ -200,6 +200,6 @@ test("the editor takes over from the still text where it stood, and keeps a tap 
   expect(await tapped.text()).toBe(example("lost-update").replace("\ncluster", "\n/**/cluster"));
 
   const focused = await open("", { isUntouched: true });
-  await focused.page.locator(".still-text").focus();
+  await focused.page.locator(".still-text textarea").focus();
   await expect(focused.editor).toBeFocused();
 });

@@ -155,3 +155,19 @@ test("a download opens at the same moment, and a second tab follows a new name",
   await expect(title(other)).toHaveText("Mine");
   expect([await other.views(), await other.text()]).toEqual([await app.views(), example("lost-update")]);
 });
+
+test("deleting a document moves no other row", async ({ open }) => {
+  const before = () => {
+    for (let number = 0; number < 28; number++) {
+      const branches = [{ name: "main", settings: [], steps: [] }];
+      const stored = { version: 1, name: `Number ${number}`, saved_at: 100 - number, text: "", branches, current: 0, step: 0 };
+      localStorage.setItem(`lockstep/doc/${number}`, JSON.stringify(stored));
+    }
+  };
+  const app = await open("#new", { before });
+  await app.click("Files");
+  const place = await app.card("Number 2").boundingBox();
+  await app.click("Delete", app.card("Number 1"));
+  await expect(app.button("Undo", app.dialog)).toBeFocused();
+  expect(await app.card("Number 2").boundingBox()).toEqual(place);
+});

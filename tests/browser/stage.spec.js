@@ -28,7 +28,9 @@ test("a token is delivered by a click, and struck by a key or its menu, and no t
   await app.feed("a");
   await expect(tokens).toHaveText(["One", "Two", "Three"]);
   await app.token("Three").press("f");
-  await app.token("One").press("l");
+  await app.button("Tick a").focus();
+  await app.token("One").hover();
+  await app.page.keyboard.press("l");
   await app.token("Two").click({ button: "right" });
   await app.click(/^Repeat/, app.dialog);
   await expect(tokens).toHaveText(["Three", "Two", "Two"]);

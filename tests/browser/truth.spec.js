@@ -10,7 +10,7 @@ test("a result that is out of date has no tick, no run to load, and a notice in 
   await expect(app.page.locator(".results .good")).toBeInViewport();
   await app.set("fixed", false);
   await expect(app.page.getByText("Out of date: the parameters have changed")).toBeInViewport({ ratio: 1 });
-  await expect(app.panel).not.toContainText(/✓|was covered|covers these/);
+  await expect(app.panel).not.toContainText(/✓|was covered|covers these|true in/);
 
   await (await app.parameter("n")).fill("300");
   await app.click("Find bugs");
@@ -76,4 +76,15 @@ test("an embed has no way into the tools", async ({ open }) => {
   const app = await open(linkTo(example("ping-pong"), "&step=1&embed=1"));
   await expect(app.page.locator(".law")).toContainText("Both views agree");
   await expect(app.page.locator(".law button")).toHaveCount(0);
+});
+
+test("a table of faults that is out of date is asked for again as a table", async ({ open }) => {
+  const app = await open("#example=lost-update");
+  await app.tab("Search");
+  await app.click("Try faults");
+  await expect(app.page.locator(".survival .bad").first()).toBeVisible();
+  await app.write(`${example("lost-update")}// A comment.`);
+  await expect(app.page.locator(".survival .bad")).toHaveCount(0);
+  await app.click("Try faults again");
+  await expect(app.page.locator(".survival .bad").first()).toBeVisible();
 });

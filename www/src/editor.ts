@@ -34,10 +34,10 @@ export class Editor {
   }
 
   /** Goes on from where the user was in the still copy. */
-  takeOver(scrollTop: number, hasFocus: boolean, click: MouseEvent | undefined): void {
+  takeOver(scrollTop: number, selection: { anchor: number; head: number } | undefined): void {
     this.view.scrollDOM.scrollTop = scrollTop;
-    if (!hasFocus) return;
-    if (click) this.view.dispatch({ selection: { anchor: this.view.posAtCoords(click, false) } });
+    if (!selection) return;
+    this.view.dispatch({ selection });
     this.view.focus();
   }
 

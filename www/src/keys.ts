@@ -19,6 +19,12 @@ export function bindKeys(assistant: Assistant): void {
     else assistant.undo();
     event.preventDefault();
   });
+  // A token's keys also work while the pointer rests on it.
+  addEventListener("keydown", (event) => {
+    const token = document.querySelector("button.token:hover");
+    const isTyping = event.target instanceof Element && event.target.closest("input, textarea, select, #editor, dialog, .token");
+    if (token && !isTyping) token.dispatchEvent(new KeyboardEvent("keydown", event));
+  });
   // The Edit menu, and the shake of a phone.
   addEventListener("beforeinput", (event) => {
     if (!event.inputType.startsWith("history") || hasOwnHistory(event.target)) return;

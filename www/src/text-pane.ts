@@ -1,27 +1,30 @@
 // The text. A visitor who only steps through a run never needs CodeMirror, so a still copy stands in until it is wanted.
 import type { Diagnostic } from "@codemirror/lint";
 import type { Assistant } from "./assistant";
-import { element } from "./dom";
 import type { Editor } from "./editor";
-import { stillLines } from "./still-text";
-
-/** The editor draws only what is in view, and the copy draws it all. */
-const MAX_STILL = 20_000;
+import { MAX_STILL, StillText } from "./still-text";
 
 export class TextPane {
-  private readonly still = Object.assign(element("div", "still-text"), { tabIndex: 0, role: "group", ariaLabel: "The graph as text" });
+  private readonly still = new StillText();
   private doc = "";
   private diagnostics: Diagnostic[] = [];
-  private clicked?: MouseEvent;
+  private failures = 0;
+  private isPressed = false;
   private assistant?: Assistant;
   private editor?: Editor;
 
   attach(parent: HTMLElement | null, assistant: Assistant): void {
     this.assistant = assistant;
-    parent?.append(this.still);
+    parent?.append(this.still.dom);
     for (const name of ["pointerenter", "focusin"]) parent?.addEventListener(name, () => void this.load());
     addEventListener("keydown", (event) => event.key === "Tab" && void this.load());
-    this.still.addEventListener("click", (click) => (this.clicked = click));
+    this.still.field.addEventListener("input", () => {
+      this.replace(this.still.field.value);
+      assistant.changed(this.doc);
+    });
+    // Taking over in the middle of a click would lose where it was.
+    this.still.field.addEventListener("pointerdown", () => (this.isPressed = true));
+    for (const name of ["click", "contextmenu", "pointercancel"]) addEventListener(name, () => this.release());
     // A later visit has it all at hand.
     if (navigator.serviceWorker?.controller) void this.load();
   }
@@ -33,7 +36,7 @@ export class TextPane {
   reset(doc: string): void {
     if (this.editor) return this.editor.reset(doc);
     this.replace(doc);
-    this.still.scrollTop = 0;
+    this.still.dom.scrollTop = 0;
   }
 
   replace(doc: string): void {
@@ -62,18 +65,26 @@ export class TextPane {
     const range = node === undefined ? undefined : this.assistant?.rangeOf(node);
     if (this.editor) return this.editor.light(range);
     const lit = range ? [{ from: range[0], to: range[1], className: "cm-lit" }] : [];
-    const lines = stillLines(this.doc.slice(0, MAX_STILL), lit);
-    this.still.style.setProperty("--digits", String(String(lines.length).length));
-    this.still.replaceChildren(...lines);
+    this.still.show(this.doc, lit);
+  }
+
+  private release(): void {
+    if (this.isPressed) void this.load();
+    this.isPressed = false;
   }
 
   /** If it does not load, the copy stays, and the next sign that it is wanted tries again. */
   private async load(): Promise<void> {
-    const loaded = this.editor ? undefined : await import("./editor").catch(() => undefined);
-    if (!loaded || this.editor || !this.assistant) return;
-    const [hadFocus, { scrollTop }] = [this.still.matches(":focus"), this.still];
-    this.editor = new loaded.Editor(this.still, this.doc, this.assistant);
+    if (this.editor) return;
+    // Firefox never asks again for an address whose import has failed.
+    const address = new URL(this.failures === 0 ? "editor.js" : `editor.js?try=${this.failures}`, import.meta.url);
+    const loaded = await (import(address.href) as Promise<{ Editor: typeof Editor }>).catch(() => void this.failures++);
+    if (!loaded || this.editor || !this.assistant || this.isPressed) return;
+    const { dom, field } = this.still;
+    const { scrollTop } = dom;
+    const selection = field.matches(":focus") ? { anchor: field.selectionStart, head: field.selectionEnd } : undefined;
+    this.editor = new loaded.Editor(dom, this.doc, this.assistant);
     this.editor.showDiagnostics(this.diagnostics);
-    this.editor.takeOver(scrollTop, hadFocus, this.clicked);
+    this.editor.takeOver(scrollTop, selection);
   }
 }

@@ -34,6 +34,9 @@ pub struct Document {
     pub wires: Vec<(Name, Span, NodeId)>,
     /// From each use of a name to its declaration.
     pub references: BTreeMap<Span, Span>,
+    /// Steps of saved runs that name what the graph lacks.
+    #[doc(hidden)]
+    pub run_slips: Vec<Diagnostic>,
     pub(crate) statements: Vec<Statement>,
     pub(crate) shapes: crate::shapes::Shapes,
 }

@@ -27,6 +27,10 @@ impl Browser for Window {
         window().location().href().unwrap_or_default().split('#').next().unwrap_or_default().into()
     }
 
+    fn is_framed(&self) -> bool {
+        window().top().ok().flatten().is_none_or(|top| top != window())
+    }
+
     fn cores(&self) -> usize {
         window().navigator().hardware_concurrency() as usize
     }

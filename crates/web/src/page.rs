@@ -16,7 +16,18 @@ use yew::prelude::*;
 
 pub struct Page {
     runtime: Rc<Runtime>,
-    _listeners: [EventListener; 5],
+    has_settled_in: bool,
+    _listeners: [EventListener; 6],
+}
+
+impl Page {
+    /// A tab may begin as an embed, and go on to something else.
+    fn settle_in(&mut self) {
+        if !self.has_settled_in && !self.runtime.state.borrow().paper.is_embedded {
+            self.has_settled_in = true;
+            host::settle_in();
+        }
+    }
 }
 
 impl Component for Page {
@@ -26,9 +37,6 @@ impl Component for Page {
     fn create(context: &Context<Self>) -> Self {
         let runtime = Runtime::new(context.link().callback(|()| ()));
         runtime.dispatch.send(Filing::Navigated(browser::fragment()));
-        if !runtime.state.borrow().paper.is_embedded {
-            host::settle_in();
-        }
         let on = |event: &'static str, action: fn() -> Filing| {
             let dispatch = runtime.dispatch.clone();
             EventListener::new(&window(), event, move |_| dispatch.send(action()))
@@ -42,12 +50,20 @@ impl Component for Page {
         });
         let _listeners = [
             on("hashchange", || Filing::Navigated(browser::fragment())),
+            on("focus", || Filing::Returned),
             on("storage", || Filing::StorageChanged),
             on("pagehide", || Filing::Leaving),
             on("visibilitychange", || Filing::Leaving),
             ask_before_leaving,
         ];
-        Self { runtime, _listeners }
+        let mut page = Self { runtime, has_settled_in: false, _listeners };
+        page.settle_in();
+        page
+    }
+
+    fn update(&mut self, _: &Context<Self>, (): ()) -> bool {
+        self.settle_in();
+        true
     }
 
     fn view(&self, _: &Context<Self>) -> Html {

@@ -19,6 +19,15 @@ impl Restrictions {
                 .held
                 .contains(&(world.graph.members[member].name.clone(), world.graph.channel_name(member, channel)))
     }
+
+    /// Whether a fault would strike a paused member or a held message.
+    #[doc(hidden)]
+    pub fn rules_out(&self, world: &World, fault: FaultMove) -> bool {
+        match fault.message {
+            Some((channel, _)) => self.holds(world, fault.member, channel),
+            None => self.paused.contains(&world.graph.members[fault.member].name),
+        }
+    }
 }
 
 /// While a fault is allowed, one step in this many is one.
@@ -51,10 +60,7 @@ pub fn random_act_with(
 }
 
 fn random_fault(world: &World, restrictions: &Restrictions, rng: &mut Rng) -> Option<FaultMove> {
-    let is_free = |fault: &FaultMove| match fault.message {
-        Some((channel, _)) => !restrictions.holds(world, fault.member, channel),
-        None => !restrictions.paused.contains(&world.graph.members[fault.member].name),
-    };
+    let is_free = |fault: &FaultMove| !restrictions.rules_out(world, *fault);
     let mut allowances: Vec<_> = (0..world.graph.extras.allowances.len()).collect();
     rng.shuffle(&mut allowances);
     allowances

@@ -11,6 +11,7 @@ mod infer;
 mod lower;
 mod patterns;
 mod questions;
+mod run_names;
 mod runs;
 mod scope;
 mod wires;
@@ -152,6 +153,7 @@ impl<'a> Compiler<'a> {
             text: String::new(),
             summary: title.as_ref().and_then(|(_, note)| note.clone()),
             title: title.map(|(title, _)| title),
+            run_slips: run_names::unknown_names(&graph, statements),
             graph,
             params: std::mem::take(&mut self.params),
             saved_runs: runs,

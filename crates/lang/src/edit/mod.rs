@@ -217,3 +217,9 @@ pub fn appended(text: &str, statement: &str) -> String {
     };
     format!("{text}{gap}{statement}\n")
 }
+
+/// For telling whether an edit has taken one away.
+#[doc(hidden)]
+pub fn comment_count(text: &str) -> usize {
+    crate::token::lex(text, 0).filter(|lexeme| lexeme.text.starts_with("//") || lexeme.text.starts_with("/*")).count()
+}

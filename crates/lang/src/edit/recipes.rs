@@ -19,6 +19,15 @@ const fn on_items(title: &'static str, stem: &'static str, call: &'static str, h
     Recipe { title, help, stem, call, fits: |kind| kind.shape != Shape::Singleton }
 }
 
+const fn on_stream(title: &'static str, stem: &'static str, call: &'static str, help: &'static str) -> Recipe {
+    Recipe { title, help, stem, call, fits: |kind| kind.shape == Shape::Stream }
+}
+
+/// Such as what a cluster has sent, whose keys are the senders.
+const fn on_keyed(title: &'static str, stem: &'static str, call: &'static str, help: &'static str) -> Recipe {
+    Recipe { title, help, stem, call, fits: |kind| kind.shape == Shape::Keyed }
+}
+
 const fn on_any(title: &'static str, stem: &'static str, call: &'static str, help: &'static str) -> Recipe {
     Recipe { title, help, stem, call, fits: |_| true }
 }
@@ -27,20 +36,40 @@ const fn of_library(title: &'static str, stem: &'static str, call: &'static str)
     Recipe { title, help: "", stem, call, fits: |kind| kind.shape == Shape::Stream && !kind.in_tick }
 }
 
-static RECIPES: [Recipe; 19] = [
-    on_items("sum", "sum", "fold_commutative(0, |sum, x| sum + x)", "Adds the numbers up to a total."),
-    on_items("product", "product", "fold_commutative(1, |product, x| product * x)", "Multiplies all the numbers."),
-    on_items(
+static RECIPES: [Recipe; 24] = [
+    on_stream("sum", "sum", "fold_commutative(0, |sum, x| sum + x)", "Adds the numbers up to a total."),
+    on_keyed("sum", "sum", "values().fold_commutative(0, |sum, x| sum + x)", "One total, over all keys or senders."),
+    on_keyed("sum for each key", "sums", "fold_commutative(0, |sum, x| sum + x)", "A total for each key or sender."),
+    on_stream("product", "product", "fold_commutative(1, |product, x| product * x)", "Multiplies all the numbers."),
+    on_keyed(
+        "product",
+        "product",
+        "values().fold_commutative(1, |product, x| product * x)",
+        "Multiplies the numbers of all keys or senders.",
+    ),
+    on_stream(
         "running total",
         "running",
         "scan(0, |sum, x| (sum + x, [sum + x]))",
         "After each number, the sum so far.",
     ),
-    on_items(
+    on_keyed(
+        "running total for each key",
+        "running",
+        "scan(0, |sum, x| (sum + x, [sum + x]))",
+        "After each number, the sum so far of its key or sender.",
+    ),
+    on_stream(
         "gather into a set",
         "seen",
         "fold_commutative(set(), |seen, x| seen.insert(x))",
         "The distinct items so far.",
+    ),
+    on_keyed(
+        "gather into a set",
+        "seen",
+        "values().fold_commutative(set(), |seen, x| seen.insert(x))",
+        "The distinct items so far, of all keys or senders.",
     ),
     on_items("keep the even ones", "even", "filter(|x| x % 2 == 0)", "A filter that drops odd numbers."),
     on_items("keep the odd ones", "odd", "filter(|x| x % 2 != 0)", "A filter that drops even numbers."),

@@ -183,6 +183,8 @@ impl Inference<'_> {
         let table = &self.found.table;
         let has = |shape, head: &Head| table.variant(shape, head).is_some();
         let (ours, theirs) = (table.tags(one), table.tags(other));
+        let is_against_text =
+            |head: &Head| (has(one, head) && has(other, &Head::Text)) || (has(other, head) && has(one, &Head::Text));
         let advised = if has(one, &Head::some()) != has(other, &Head::some()) {
             warning.help("wrap the plain side in `Some(…)`, or take the other out of its option with `unwrap_or(…)`")
         } else if has(one, &Head::List) != has(other, &Head::List) {
@@ -192,6 +194,11 @@ impl Inference<'_> {
             .find_map(|(text, tags)| tags.first().filter(|_| has(*text, &Head::Text)))
         {
             warning.help(format!("a tag has no quotes, as in `{tag}`"))
+        } else if let Some(example) = [(Head::Bool, "true"), (Head::Number, "3")]
+            .into_iter()
+            .find_map(|(head, example)| is_against_text(&head).then_some(example))
+        {
+            warning.help(format!("quotes make a text: write it without them, as in `{example}`"))
         } else if let ([(wrong, _)], known) | (known, [(wrong, _)]) = (&theirs[..], &ours[..]) {
             let others = known.iter().map(|(name, _)| name.as_str()).filter(|name| name != wrong);
             return Complaint::suggesting(warning, wrong, others);

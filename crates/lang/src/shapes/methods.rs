@@ -7,7 +7,7 @@ use super::{BranchSort, Inference};
 use crate::Diagnostic;
 use crate::ast::{Expr, Form, Link};
 use lockstep_value::code::Key;
-use lockstep_value::{Name, Span};
+use lockstep_value::{Method, Name, Span};
 
 /// The place of what a closure gives.
 pub fn result_of(callable: &Expr) -> Span {
@@ -87,12 +87,12 @@ impl<'a> Inference<'a> {
         };
         self.check(span, "field", shape, found.is_some(), |own| {
             let warning = Diagnostic::warning(span, format!("there is no field `{key}` in {}", own.describe(shape)));
+            let name = key.to_string();
+            if Method::ALL.iter().any(|method| method.name() == name) && own.found.table.may_have_method(shape, &name) {
+                return warning.help(format!("`{name}` is a method, so it needs brackets: `.{name}()`")).into();
+            }
             let warning = Diagnostic { help: Need::Pair.advice(&own.found.table, shape).map(String::from), ..warning };
-            Complaint::suggesting(
-                warning,
-                &key.to_string(),
-                own.found.table.fields(shape).iter().map(|(name, _)| name.as_str()),
-            )
+            Complaint::suggesting(warning, &name, own.found.table.fields(shape).iter().map(|(name, _)| name.as_str()))
         });
         found.unwrap_or(ShapeId::NOTHING)
     }

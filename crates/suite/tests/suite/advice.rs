@@ -15,6 +15,10 @@ fn each_slip_has_advice_of_its_own() {
         ("let a = xs1.filter(|x| x > 0\n    or x < 3)", "write `||`"),
         ("let a = xs1.filter(|x| not x)", "write `!`"),
         ("input ys at p = 1, 2", "`[1, 2]`"),
+        ("output n = xs1.count()\nalways \"a\" = (n > 1) == \"true\"", "as in `true`"),
+        ("output n = xs1.count()\nalways \"a\" = \"2\" != n", "as in `3`"),
+        ("output all = xs1\nalways \"a\" = all.is_empty", "`.is_empty()`"),
+        ("output all = xs1\nalways \"a\" = all.len < 3", "`.len()`"),
         ("const half = 1.5", "smaller units"),
         ("let a = xs1.map(|x| x * 1.5)", "smaller units"),
     ];

@@ -29,7 +29,7 @@ pub enum Branching {
 impl State {
     pub(super) fn change_branches(&mut self, branching: Branching) {
         if let Err(why) = self.try_branching(branching) {
-            self.tell(format!("That cannot be done: {why}."));
+            self.refuse(format!("That cannot be done: {why}."));
         }
     }
 

@@ -10,6 +10,8 @@ pub trait Browser {
     fn read(&self, key: &str) -> Option<String>;
     fn write(&self, key: &str, value: &str) -> Result<(), Trouble>;
     fn remove(&self, key: &str);
+    /// Whether the page lies within another.
+    fn is_framed(&self) -> bool;
     /// How many workers can really run at once.
     fn cores(&self) -> usize {
         1

@@ -38,7 +38,7 @@ impl Examples {
     pub(super) fn are_missing_for(&self, action: &Action) -> bool {
         let needs_them = match action {
             Action::File(Filing::Navigated(fragment) | Filing::Visit(fragment)) => {
-                fragment.starts_with("example=") && fragment != FIRST_EXAMPLE
+                (fragment.starts_with("example=") && fragment != FIRST_EXAMPLE) || fragment.starts_with("lesson=")
             }
             Action::Guide(Guiding::StartTour | Guiding::OpenLesson(_)) | Action::Prompt(Prompting::Gallery) => true,
             Action::Inquire(Inquiring::Laws(Examining::BreakInExample(_))) => true,

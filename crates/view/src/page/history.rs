@@ -1,5 +1,6 @@
 //! The one history. No action records itself: whatever has changed the work is noticed afterwards.
 
+use super::state::Lasts;
 use super::work::Position;
 use super::{Effect, Snapshot, State, ToastOffer, Work};
 use std::collections::VecDeque;
@@ -91,6 +92,9 @@ impl State {
         }
         if has_moved || is_rewritten || before.work.branches != self.work.branches {
             self.leave_moment(gesture == Gesture::Playing);
+        }
+        if is_changed || has_moved {
+            self.toast.take_if(|toast| toast.lasts == Lasts::SecondsAtMost);
         }
         if is_changed {
             // An offer to undo is about the change that made it, and no later one.

@@ -37,6 +37,7 @@ impl State {
         if self.scene.is_stale {
             return marks;
         }
+        marks.extend(self.scene.document.run_slips.iter().map(of_diagnostic));
         let refusal = self.refused.as_ref().or(self.scene.blocked.as_ref());
         marks.extend(refusal.and_then(|why| why.place.as_ref()).map(of_diagnostic));
         let remarks =

@@ -10,6 +10,7 @@ use crate::explain::CallHistory;
 use crate::stage::Facts;
 use crate::{Activity, Detail, Moment, Refused, activity};
 use lockstep_engine::{Graph, Name, NodeId, Process, Queue, World};
+use lockstep_explore::Restrictions;
 use lockstep_lang::Document;
 use std::ops::Range;
 
@@ -235,11 +236,28 @@ impl Scene {
         Some(process.wire(self.graph(), wire).value(node.kind.shape)?.brief(200))
     }
 
-    /// What gets the run on: mail first, then scripts.
-    pub(super) fn suggestion(&self) -> Option<Suggestion> {
-        let Activity::Busy(member) = self.activity else { return None };
-        let is_feeding = self.world().processes[member].waiting() == 0 && self.world().has_work(member);
-        Some(if is_feeding { Suggestion::Feed(member) } else { Suggestion::Tick(member) })
+    /// What gets the run on: mail first, then scripts. It leaves paused members and held queues alone.
+    fn suggestion(&self, restrictions: &Restrictions) -> Option<Suggestion> {
+        let Activity::Busy(busy) = self.activity else { return None };
+        let world = self.world();
+        let is_free = |member: &usize| !restrictions.paused.contains(&self.graph().members[*member].name);
+        let has_free_mail = |member: &usize| {
+            let mut queues = world.processes[*member].inbox.iter().enumerate();
+            queues.any(|(channel, queue)| !queue.pending.is_empty() && !restrictions.holds(world, *member, channel))
+        };
+        if let Some(member) = world.living().filter(is_free).find(has_free_mail) {
+            Some(Suggestion::Tick(member))
+        } else if let Some(member) = world.living().filter(is_free).find(|member| self.can_be_fed(*member)) {
+            Some(Suggestion::Feed(member))
+        } else {
+            (is_free(&busy) && !world.has_work(busy)).then_some(Suggestion::Tick(busy))
+        }
+    }
+
+    fn can_be_fed(&self, member: usize) -> bool {
+        let me = self.graph().members[member].index;
+        let mut inputs = self.graph().program_of(member).inputs.iter();
+        inputs.any(|input| !self.world().director.script_left(self.graph(), *input, me).is_empty())
     }
 }
 
@@ -253,7 +271,7 @@ impl State {
 
     pub fn suggestion(&self) -> Option<Suggestion> {
         let is_at_end = self.scene.at == self.scene.length;
-        self.lesson_suggestion().or(self.scene.suggestion()).filter(|_| is_at_end)
+        self.lesson_suggestion().or(self.scene.suggestion(self.restrictions())).filter(|_| is_at_end)
     }
 
     pub(super) fn find_member(&self, name: &str) -> Option<usize> {

@@ -112,7 +112,15 @@ pub enum Arranging {
 pub struct Toast {
     pub text: String,
     pub offer: Option<ToastOffer>,
-    is_fleeting: bool,
+    pub(super) lasts: Lasts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Lasts {
+    UntilDismissed,
+    Seconds,
+    /// It says why something was not done, which need not hold once anything has changed.
+    SecondsAtMost,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -195,7 +203,7 @@ impl State {
             Action::Elapsed(Timer::Play) => self.play_on(),
             Action::Elapsed(Timer::Replay) => self.replay_on(),
             Action::Elapsed(Timer::Save) => self.save(),
-            Action::Elapsed(Timer::Toast) => drop(self.toast.take_if(|toast| toast.is_fleeting)),
+            Action::Elapsed(Timer::Toast) => drop(self.toast.take_if(|toast| toast.lasts != Lasts::UntilDismissed)),
             Action::Answered(job, response) if self.shelf.replay.awaits(job) => self.open_replayed(*response),
             Action::Answered(job, response) if self.guide.solution.awaits(job) => self.note_solution(*response),
             Action::Answered(job, response) => self.note_answer(job, *response),
@@ -283,13 +291,19 @@ impl State {
     }
 
     pub(super) fn tell(&mut self, text: impl Into<String>) {
-        self.toast = Some(Toast { text: text.into(), offer: None, is_fleeting: true });
+        self.toast = Some(Toast { text: text.into(), offer: None, lasts: Lasts::Seconds });
+        self.effects.push(Effect::After(Timer::Toast, TOAST_MS));
+    }
+
+    /// Says why an action has changed nothing.
+    pub(super) fn refuse(&mut self, text: impl Into<String>) {
+        self.toast = Some(Toast { text: text.into(), offer: None, lasts: Lasts::SecondsAtMost });
         self.effects.push(Effect::After(Timer::Toast, TOAST_MS));
     }
 
     /// A message that stays until it is dismissed.
     pub(super) fn warn(&mut self, text: impl Into<String>) {
-        self.toast = Some(Toast { text: text.into(), offer: None, is_fleeting: false });
+        self.toast = Some(Toast { text: text.into(), offer: None, lasts: Lasts::UntilDismissed });
     }
 
     /// Call it before the change that it tells of.

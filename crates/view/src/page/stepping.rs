@@ -81,7 +81,9 @@ impl State {
                 }
             }
             Stepping::Strike(queue, position, kind) => {
-                if let Some((member, channel)) = self.find_queue(&queue) {
+                if !kind.can_strike_position(position) {
+                    self.refuse("That would change nothing, as this message is at the front of its queue.");
+                } else if let Some((member, channel)) = self.find_queue(&queue) {
                     self.strike(Act::of_fault(self.graph(), FaultMove::new(member, kind, Some((channel, position)))));
                 }
             }
@@ -96,7 +98,7 @@ impl State {
                 Ok(seed) => self.work.edit().controls.seed = seed,
                 Err(_) => {
                     let seed = self.work.controls.seed;
-                    self.tell(format!("A seed is a whole number from 0 to {}, so it stays {seed}.", u32::MAX));
+                    self.refuse(format!("A seed is a whole number from 0 to {}, so it stays {seed}.", u32::MAX));
                 }
             },
         }
@@ -142,6 +144,10 @@ impl State {
         if self.drafts.is_composing {
             self.keep_pick(member, pick);
         } else {
+            // The button names one event, so the step takes only those messages that were chosen for it.
+            for channel in 0..self.world().processes[member].inbox.len() {
+                pick.takes.entry(channel).or_insert(0);
+            }
             self.run_member(member, pick, Pace::Tick);
             let is_asking = matches!(self.dialog.as_deref(), Some(Dialog::Choice(_)));
             self.effects.extend((!is_asking).then(|| Effect::Focus(Focus::Tick(name.clone()))));
@@ -201,7 +207,7 @@ impl State {
             }]
         };
         if steps.is_empty() || members.is_empty() {
-            return self.tell("There is no member that may run.");
+            return self.refuse("There is no member that may run.");
         }
         let mut moves = steps.iter().filter_map(|step| world.plan(step).ok()).flatten();
         if moves.any(|planned| world.dilemmas(&planned, &mut |_, _| 0).iter().any(|met| met.options.len() > 1)) {
@@ -211,19 +217,24 @@ impl State {
         self.take(entries, false);
     }
 
-    /// The same seed gives the same step from the same moment. It tells whether there was one.
+    /// The same controls give the same step from the same moment.
+    pub(super) fn random_step(&self) -> Option<Act> {
+        let mut rng = fastrand::Rng::with_seed(u64::from(self.work.controls.seed) << 32 ^ self.scene.at as u64);
+        random_act(self.world(), self.restrictions(), &mut rng)
+    }
+
+    /// It tells whether there was one.
     pub(super) fn run_at_random(&mut self, must_branch: bool) -> bool {
-        let seed = self.work.controls.seed;
-        let mut rng = fastrand::Rng::with_seed(u64::from(seed) << 32 ^ self.scene.at as u64);
-        let Some(step) = random_act(self.world(), self.restrictions(), &mut rng) else {
-            self.tell(if self.scene.is_settled() {
+        let Some(step) = self.random_step() else {
+            self.refuse(if self.scene.is_settled() {
                 "The run has settled: nobody has anything left to do."
             } else {
                 "No member that may run has anything to do."
             });
             return false;
         };
-        let entry = Entry { seed: Some(seed), ..Entry::new(&mut self.ids, step) };
+        let was_restricted = *self.restrictions() != Restrictions::default();
+        let entry = Entry { seed: Some(self.work.controls.seed), was_restricted, ..Entry::new(&mut self.ids, step) };
         self.take(vec![entry], must_branch)
     }
 

@@ -1,6 +1,7 @@
 //! Moving through the steps that have been taken, and Play.
 
 use super::{Effect, Entry, State, StepId, Timer};
+use lockstep_engine::Act;
 
 const PLAY_MS: u32 = 600;
 
@@ -86,13 +87,22 @@ impl State {
 
     /// Whether a step agrees with the seed, the pauses and the holds.
     fn allows(&self, entry: &Entry) -> bool {
+        if entry.was_restricted {
+            return self.random_step().as_ref() == Some(&entry.step);
+        }
+        entry.seed.is_none_or(|seed| seed == self.work.controls.seed) && !self.is_ruled_out(&entry.step)
+    }
+
+    fn is_ruled_out(&self, act: &Act) -> bool {
         let (world, restrictions) = (self.world(), self.restrictions());
-        let is_ruled_out = |planned: &lockstep_engine::Move| {
+        if let Some(fault) = act.fault() {
+            return world.plan_fault(fault).is_ok_and(|fault| restrictions.rules_out(world, fault));
+        }
+        let moves = act.step().and_then(|step| world.plan(step).ok()).unwrap_or_default();
+        moves.iter().any(|planned| {
             let is_held =
                 |(channel, count): &(usize, usize)| *count > 0 && restrictions.holds(world, planned.member, *channel);
             restrictions.paused.contains(&world.graph.members[planned.member].name) || planned.takes.iter().any(is_held)
-        };
-        entry.seed.is_none_or(|seed| seed == self.work.controls.seed)
-            && !entry.step.step().and_then(|step| world.plan(step).ok()).unwrap_or_default().iter().any(is_ruled_out)
+        })
     }
 }

@@ -38,6 +38,8 @@ pub struct Entry {
     pub step: Act,
     /// If it was chosen at random, from which seed.
     pub seed: Option<u32>,
+    /// It was chosen at random while a member was paused or a queue was held.
+    pub was_restricted: bool,
     pub tail: Option<Tail>,
 }
 
@@ -66,7 +68,7 @@ pub struct Position {
 
 impl Entry {
     pub(super) fn new(ids: &mut Ids, step: impl Into<Act>) -> Self {
-        Self { id: StepId(ids.fresh()), step: step.into(), seed: None, tail: None }
+        Self { id: StepId(ids.fresh()), step: step.into(), seed: None, was_restricted: false, tail: None }
     }
 }
 

@@ -4,7 +4,7 @@ use crate::dispatch::{Dispatch, use_dispatch};
 use crate::widgets::{Field, Icon, aside, button, checkbox, icon_button, prose, repeating};
 use lockstep_lang::edit::{Objection, Subject};
 use lockstep_view::page::Snapshot;
-use lockstep_view::page::board::{Board, Drawing, OnBlock, OnLane};
+use lockstep_view::page::board::{Board, Drawing, OnBlock, OnLane, Slot};
 use yew::prelude::*;
 
 const MAX_INPUTS: usize = 8;
@@ -45,6 +45,10 @@ fn objection(dispatch: &Dispatch, objection: &Objection) -> Html {
     }
 }
 
+fn refused(board: &Board, slot: Slot) -> Option<String> {
+    board.refused_in(slot).map(String::from)
+}
+
 fn ending(dispatch: &Dispatch, delete: Drawing) -> Html {
     html! {
         <span class="buttons">
@@ -64,13 +68,15 @@ fn lane(dispatch: &Dispatch, board: &Board, location: usize) -> Html {
     html! {
         <>
             <div class="row">
-                <Field label="Name" class="grow" value={name.to_string()} on_commit={typing(OnLane::Rename)} keeps_refused=true />
+                <Field label="Name" class="grow" value={name.to_string()} on_commit={typing(OnLane::Rename)} keeps_refused=true
+                    refused={refused(board, Slot::Name)} on_revert={dispatch.with(|()| Drawing::DismissObjection)} />
                 { ending(dispatch, act(OnLane::Delete)) }
             </div>
             <div class="row">
                 if let Some(size) = board.document.size_text(location) {
                     <span class="buttons">
-                        <Field label="Members" class="short" value={size.to_string()} on_commit={typing(OnLane::Resize)} keeps_refused=true />
+                        <Field label="Members" class="short" value={size.to_string()} on_commit={typing(OnLane::Resize)} keeps_refused=true
+                            refused={refused(board, Slot::Code)} on_revert={dispatch.with(|()| Drawing::DismissObjection)} />
                         if board.has_stepper(location) {
                             { repeating(Icon::MINUS, "Remove a member", true, dispatch.on(act(OnLane::AddMembers(-1)))) }
                             { repeating(Icon::PLUS, "Add a member", true, dispatch.on(act(OnLane::AddMembers(1)))) }
@@ -110,7 +116,8 @@ fn block(dispatch: &Dispatch, board: &Board, index: usize) -> Html {
     html! {
         <>
             <div class="row">
-                <Field label="Name" class="grow" value={name} on_commit={typing(OnBlock::Rename)} keeps_refused=true />
+                <Field label="Name" class="grow" value={name} on_commit={typing(OnBlock::Rename)} keeps_refused=true
+                    refused={refused(board, Slot::Name)} on_revert={dispatch.with(|()| Drawing::DismissObjection)} />
                 { checkbox("Output", Some("Watch this wire, and let properties name it"), is_output, on(OnBlock::SetOutput(!is_output))) }
                 { button("primary", "Then…", on(OnBlock::Extend)) }
                 { ending(dispatch, Drawing::Block(id, OnBlock::Delete)) }
@@ -118,7 +125,8 @@ fn block(dispatch: &Dispatch, board: &Board, index: usize) -> Html {
             <div class="row">
                 if let Some(code) = site.arguments.and_then(|span| document.text.get(span.range())) {
                     <Field label={what.to_string()} class="grow" value={code.to_string()} on_commit={typing(OnBlock::SetArguments)}
-                        is_multiline=true keeps_refused=true />
+                        is_multiline=true keeps_refused=true
+                        refused={refused(board, Slot::Code)} on_revert={dispatch.with(|()| Drawing::DismissObjection)} />
                 }
             </div>
             <div class="row">

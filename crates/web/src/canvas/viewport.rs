@@ -196,6 +196,8 @@ impl Component for Viewport {
 
     fn changed(&mut self, context: &Context<Self>, old: &ViewportProps) -> bool {
         let (props, shown) = (context.props(), &context.props().shown);
+        // The press that starts a drag also leaves a field, which may have changed the text.
+        self.dragged = self.dragged.and_then(|block| shown.board.successor(&old.shown.board, block));
         if shown.board.layout != old.shown.board.layout || props.size != old.size {
             self.follows_selection = true;
             self.bring_into_view(props, selected_area(&shown.board));

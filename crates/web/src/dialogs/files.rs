@@ -35,7 +35,19 @@ pub fn Files(Props { listing }: &Props) -> Html {
             reader.replace(Some(read_as_bytes(&file, opened)));
         }
     });
+    let deleted_line = |Listed { id, name, saved_at, .. }: &Listed| {
+        let is_last = listing.last_deleted.as_ref() == Some(id);
+        html! {
+            <div key={format!("{} of {saved_at}", id.0)} class="row deleted-file">
+                <span class="grow aside">{ format!("“{name}” is deleted.") }</span>
+                <button type="button" id={is_last.then_some("undelete")} onclick={dispatch.on(Filing::Undelete(id.clone()))}>{ "Undo" }</button>
+            </div>
+        }
+    };
     let line = |listed: &Listed| {
+        if listed.is_deleted {
+            return deleted_line(listed);
+        }
         let when = String::from(
             js_sys::Date::new(&(listed.saved_at as f64).into()).to_locale_string("default", &JsValue::UNDEFINED),
         );
@@ -61,12 +73,6 @@ pub fn Files(Props { listing }: &Props) -> Html {
             { hint("A browser may clear what it stores: Safari does after seven days without a visit. Download what you want to keep.") }
             <div>{ for listing.documents.iter().map(line) }</div>
             { listing.documents.is_empty().then(|| hint("Nothing yet. Whatever you change is kept here.")) }
-            if let Some((id, name)) = &listing.deleted {
-                <div class="row note">
-                    <span class="grow">{ format!("“{name}” is deleted.") }</span>
-                    <button type="button" id="undelete" onclick={dispatch.on(Filing::Undelete(id.clone()))}>{ "Undo" }</button>
-                </div>
-            }
             { listing.problem.as_ref().map(|problem| html! { <p class="refusal" role="alert">{ problem }</p> }) }
         </>
     }

@@ -51,12 +51,13 @@ fn tile(example: &Example) -> Html {
 
 /// Words may stand anywhere in the file, so that `eventually` or an author finds those that have it.
 fn fits(example: &Example, query: &str) -> bool {
-    let query = query.trim().to_lowercase();
-    if query.trim_end_matches('s').eq_ignore_ascii_case(EXHIBIT) {
-        return is_exhibit(example);
-    }
     let all = format!("{} {} {}", example.shelf, example.name, example.text).to_lowercase();
-    query.split_whitespace().all(|word| all.contains(word))
+    query.to_lowercase().split_whitespace().all(|word| match word {
+        "known" | "museum" | "exhibit" | "exhibits" => is_exhibit(example),
+        "bug" | "bugs" => is_exhibit(example) || all.contains("bug"),
+        "liveness" => example.text.contains("\neventually "),
+        _ => all.contains(word),
+    })
 }
 
 #[derive(PartialEq, Properties)]
@@ -84,7 +85,7 @@ pub fn Gallery(Props { examples }: &Props) -> Html {
     html! {
         <>
             <div class="row">
-                <input type="search" class="grow" aria-label="Filter the examples" placeholder="Filter: raft, restart, eventually, known bug…" {oninput} />
+                <input type="search" class="grow" aria-label="Filter the examples" placeholder="Filter: raft, restart, liveness, museum…" {oninput} />
                 <span class="aside" role="status">{ format!("{} of {}", tiles.len(), examples.len()) }</span>
             </div>
             // Yew pairs children up from the end, so a change in their number would make the field anew.

@@ -1,7 +1,7 @@
 //! The link to this moment, the code to embed it, and exports for other tools.
 
 use crate::dispatch::Dispatch;
-use crate::widgets::{button, hint, prose};
+use crate::widgets::{button, checkbox, hint, prose};
 use lockstep_draw::Format;
 use lockstep_lang::link::COMFORTABLE_LENGTH;
 use lockstep_view::page::Arranging;
@@ -25,6 +25,18 @@ fn copyable(dispatch: &Dispatch, label: &'static str, words: &str, what: Copying
     }
 }
 
+fn contents(share: &Share) -> String {
+    let held = match share.has_attempt {
+        Some(false) => "It holds the text with its challenge",
+        _ => "It holds the text, the parameters and the steps",
+    };
+    let mut words = format!("{held}, and never reaches a server.");
+    if !share.left_out.is_empty() {
+        words += &format!(" It leaves out what only the .flow file keeps: {}.", share.left_out.join(", "));
+    }
+    words
+}
+
 pub fn view(dispatch: &Dispatch, share: &Share, solution: Solution) -> Html {
     let status = match share.copied {
         Some((_, Some(false))) => "This browser did not allow copying. Copy it from its field.",
@@ -38,6 +50,11 @@ pub fn view(dispatch: &Dispatch, share: &Share, solution: Solution) -> Html {
             "This link has {} characters, and some programs cut those past 8,000. The .flow file below is safer.",
             url.len()
         )
+    };
+    let unsolved = match solution {
+        Solution::Impossible => Some("Its challenge cannot be solved: the search has tried every interleaving."),
+        Solution::NotWithinBounds => Some("The search found no way to solve its challenge within the text's bounds."),
+        Solution::Steps(_) | Solution::Unknown => None,
     };
     let exports = Format::ALL.map(|format| button("", format.describe(), dispatch.on(Filing::Export(format))));
     let exports = exports.into_iter().chain([button("", FILM_DESCRIPTION, dispatch.on(Filing::ExportFilm))]);
@@ -55,7 +72,10 @@ pub fn view(dispatch: &Dispatch, share: &Share, solution: Solution) -> Html {
                 <p class="copied" role="status">{ status }</p>
                 { copyable(dispatch, "Link", url, Copying::Link) }
                 { (url.len() > COMFORTABLE_LENGTH).then(|| refusal(&long(url))) }
-                { hint("It holds the text, the parameters and the steps, and never reaches a server.") }
+                <div>
+                    { share.has_attempt.map(|has| checkbox("With my steps, which give the solution away", None, has, dispatch.on(Filing::ShareAttempt(!has)))) }
+                    { hint(&contents(share)) }
+                </div>
                 { copyable(dispatch, "Embed", &share.frame, Copying::Frame) }
             } else {
                 { refusal("With these steps the text passes the limit of 1 MiB, so no link could open it. Share a shorter branch, or the file.") }
@@ -65,7 +85,7 @@ pub fn view(dispatch: &Dispatch, share: &Share, solution: Solution) -> Html {
                 { button("", "The .flow file, with these steps", dispatch.on(Filing::Download)) }
                 { for exports.filter(|_| share.error.is_none()) }
             </div>
-            { (solution == Solution::Impossible).then(|| refusal("Its challenge cannot be solved: the search has tried every interleaving.")) }
+            { unsolved.map(refusal).unwrap_or_default() }
         </>
     }
 }

@@ -1,5 +1,6 @@
 //! The Branches tab: their list, and two of them side by side.
 
+use super::parameters::settings_in_force;
 use super::parts::{failure, obstacle};
 use crate::dispatch::{Dispatch, use_dispatch};
 use crate::widgets::{Field, Icon, button, choice, code, hint, icon_button, table, toggle, warning};
@@ -28,14 +29,14 @@ pub fn Branches(props: &Props) -> Html {
     let (dispatch, listed) = (use_dispatch(), use_state(|| STEPS_AT_A_TIME));
     let line = |branch: &Branch| {
         let (id, is_current) = (branch.id, branch.id == props.current);
-        let settings: String =
-            branch.settings.iter().map(|(name, value)| format!(", {name} = {}", value.brief(20))).collect();
+        let mut facts = vec![plural(branch.steps.len(), "step")];
+        facts.extend(settings_in_force(&props.document.params, &branch.settings));
         html! {
             <div key={id.0} class="row branch" role="group" aria-label={format!("Branch {}", branch.name)}>
                 { toggle(if is_current { "Current" } else { "Switch" }, is_current, dispatch.on(Branching::Switch(id))) }
                 <Field label="Name" class="bare" value={branch.name.clone()}
                     on_commit={dispatch.with(move |name| Branching::Rename(id, name))} />
-                <span class="aside grow">{ plural(branch.steps.len(), "step") + &settings }</span>
+                <span class="aside grow">{ facts.join(", ") }</span>
                 { button("", "Save as a run", dispatch.on(Branching::SaveAsRun(id))) }
                 { icon_button(Icon::TRASH, "Delete branch", dispatch.on(Branching::Delete(id))) }
             </div>

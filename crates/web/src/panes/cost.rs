@@ -4,7 +4,7 @@ use super::parts::{failure, obstacle};
 use crate::dispatch::{Dispatch, use_dispatch};
 use crate::widgets::svg::{circle, path, text};
 use crate::widgets::{aside, button, choice, hint, prose, scroller, table, worded};
-use lockstep_engine::{NodeId, Span, Value};
+use lockstep_engine::{NodeId, Span};
 use lockstep_explore::profile::Probe;
 use lockstep_lang::{Document, line_and_column};
 use lockstep_value::abridged;
@@ -25,7 +25,7 @@ pub struct Props {
 #[function_component]
 pub fn Cost(props: &Props) -> Html {
     let (dispatch, cost) = (use_dispatch(), &props.cost);
-    let numbers = props.document.params.iter().filter(|param| matches!(param.value, Value::Int(_))).take(100);
+    let numbers = props.document.params.iter().filter(|param| cost::sizes_around(&param.value).is_some()).take(100);
     let axes = [(None, "run length".into())]
         .into_iter()
         .chain(numbers.map(|param| (Some(param.name.clone()), param.name.to_string())));

@@ -99,6 +99,7 @@ fn challenge(dispatch: &Dispatch, challenge: &Challenge) -> Html {
     let solution = match challenge.solution {
         Solution::Steps(steps) => format!("The shortest that the search found has {}.", plural(steps, "step")),
         Solution::Impossible => "This challenge cannot be solved: the search has tried every interleaving.".into(),
+        Solution::NotWithinBounds => "The search found no way within the text's bounds.".into(),
         Solution::Unknown => String::new(),
     };
     let score = match (challenge.foul, challenge.best) {

@@ -1,7 +1,7 @@
 //! The parameters' panel, and the button that opens it, which names those that have been set.
 
 use crate::dispatch::Dispatch;
-use crate::widgets::{Field, button, hint};
+use crate::widgets::{Field, Icon, button, hint, repeating};
 use lockstep_engine::Value;
 use lockstep_lang::{Param, Settings};
 use lockstep_value::abridged;
@@ -14,7 +14,7 @@ pub fn parameters(dispatch: &Dispatch, params: &[Param], settings: &Settings) ->
     if params.is_empty() && settings.is_empty() {
         return Html::default();
     }
-    let set: Vec<_> = settings.iter().map(|(name, value)| format!("{name} = {}", value.brief(12))).collect();
+    let set = settings_in_force(params, settings);
     html! {
         <>
             <button type="button" popovertarget="parameters">
@@ -30,6 +30,12 @@ pub fn parameters(dispatch: &Dispatch, params: &[Param], settings: &Settings) ->
     }
 }
 
+/// A setting outlives its parameter, so that it is back when the name is. Until then it means nothing.
+pub fn settings_in_force(params: &[Param], settings: &Settings) -> Vec<String> {
+    let known = settings.iter().filter(|(name, _)| params.iter().any(|param| param.name == *name));
+    known.map(|(name, value)| format!("{name} = {}", value.brief(12))).collect()
+}
+
 fn control(dispatch: &Dispatch, param: &Param, settings: &Settings) -> Html {
     let name = param.name.clone();
     // The setting, where there is one: the document may be stale because of it.
@@ -38,9 +44,20 @@ fn control(dispatch: &Dispatch, param: &Param, settings: &Settings) -> Html {
         let onclick = dispatch.on(Branching::Set(name, (!checked).to_string()));
         html! { <label class="check"><input type="checkbox" role="switch" {checked} {onclick} />{ &*param.name }</label> }
     } else {
-        let class = if matches!(value, Value::Int(_)) { "number" } else { "short" };
+        let number = value.as_int().ok();
+        let step = |icon, label, by: i64| {
+            let stepped = number?.checked_add(by)?;
+            Some(repeating(icon, label, true, dispatch.on(Branching::Set(name.clone(), stepped.to_string()))))
+        };
+        let steppers = [step(Icon::MINUS, "One less", -1), step(Icon::PLUS, "One more", 1)];
+        let class = if number.is_some() { "number" } else { "short" };
         let on_commit = dispatch.with(move |typed| Branching::Set(name.clone(), typed));
-        html! { <Field label={param.name.to_string()} {class} value={value.brief(2000)} {on_commit} /> }
+        html! {
+            <div class="setting">
+                <Field label={param.name.to_string()} {class} value={value.brief(2000)} {on_commit} />
+                <span>{ for steppers.into_iter().flatten() }</span>
+            </div>
+        }
     };
     html! { <div class="parameter">{ control }{ param.note.as_ref().map(|note| hint(&abridged(note, 400))) }</div> }
 }

@@ -46,12 +46,18 @@ pub fn Search(props: &Props) -> Html {
             "A search tries every order in which members can run and messages can arrive, and judges each property on all of them.",
         ),
     };
+    let (again, same) = match first_trial {
+        Some(_) => ("Try faults again", Searching::TryFaults),
+        None => ("Search again", Searching::Start),
+    };
     html! {
         <div class="panel">
             { question(&dispatch, props) }
             { obstacle(&dispatch, "Nothing can be searched", props.obstacle.as_ref()) }
             if let Some(why) = outdated {
-                <p class="stale-notice" role="status">{ format!("Out of date: {}. Search again.", why.describe()) }</p>
+                <p class="stale-notice" role="status">
+                    { format!("Out of date: {}. ", why.describe()) }{ button("link", again, dispatch.on(Inquiring::Search(same))) }
+                </p>
             }
             <div class="columns">
                 <div class={classes!("findings", task.outdated.is_some().then_some("outdated"))}>
@@ -139,7 +145,7 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
                 } else {
                     { verdict(standing, &name, &property.claim) }
                 }
-                <span>{ &property.explanation }</span>
+                <span>{ is_current.then_some(&*property.explanation) }</span>
                 { label.and_then(|label| load(label, Finding::Property(index))) }
                 { caveats(Some(index)) }
                 { report.counterexample(index).filter(|_| is_current).map(|found| counterexample(dispatch, found)) }
@@ -175,9 +181,9 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
     ];
     let results = html! {
         <ul class="results">
-            if let Some(failure) = &report.failure {
+            if let Some(failure) = report.failure.as_ref().filter(|_| is_current) {
                 <li>
-                    { verdict(is_current.then_some(false), "a step fails", "") }
+                    { verdict(Some(false), "a step fails", "") }
                     <span>{ prose(&failure.message) }</span>
                     { load("Show the run", Finding::Failure) }
                 </li>
@@ -191,8 +197,8 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
             { for mistakes.map(|mistake| remark(dispatch, &format!("Take care, at line {}:", mistake.place.line), mistake)) }
             { caveats(None) }
             <p class="coverage" role={(!search.task.is_running()).then_some("status")}>{ search.coverage(report) }</p>
-            { for report.warnings.iter().map(caution) }
-            { for remarks.iter().flatten().map(|words| warning(words)) }
+            { for report.warnings.iter().filter(|_| is_current).map(caution) }
+            { for remarks.iter().flatten().filter(|_| is_current).map(|words| warning(words)) }
             { for scope.iter().flatten().filter(|_| is_current).map(|words| hint(words)) }
             if is_current && !report.reductions.is_empty() {
                 <details class="reductions">

@@ -68,6 +68,7 @@ pub fn view(dispatch: &Dispatch, survival: &Survival) -> Html {
     }
     let status = match survival.columns.iter().position(Task::is_running) {
         Some(column) => format!("Trying {}…", headings[column]),
+        None if survival.columns.iter().any(|task| task.status == Status::Stopped) => "Stopped, so an empty column was not tried.".into(),
         None => "Each column allows one fault anywhere, in place of the text's own `may`. A crash may cut a broadcast short.".into(),
     };
     let headings: Vec<_> = ["What it survives"].into_iter().chain(headings.iter().map(String::as_str)).collect();

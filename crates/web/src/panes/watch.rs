@@ -89,7 +89,7 @@ fn finding(dispatch: &Dispatch, watcher: &Watcher) -> Html {
             <div class="row" role="status">
                 { prose(&format!("It is {}.", found.explanation)) }
                 { (found.verdict == Verdict::Holds).then(|| action(dispatch, "Show the run", Watching::ShowFound)) }
-                { watcher.finding.current().filter(|_| found.verdict == Verdict::Inconclusive).map(|report| aside(&report.coverage())) }
+                { watcher.finding.current().filter(|_| found.verdict == Verdict::Inconclusive).map(|report| aside(&watcher.finding.coverage(report))) }
             </div>
         },
         (Status::Running(_), None) => hint("Searching…"),

@@ -6,7 +6,8 @@ use yew::prelude::*;
 #[derive(PartialEq, Properties)]
 pub struct FieldProps {
     pub label: AttrValue,
-    /// With `bare` its label is only heard, and with `number` it takes a number.
+    /// With `bare` its label is only heard, and with `number` it is narrow. It takes any text, since a browser's own
+    /// field for numbers drops the other keys in silence.
     #[prop_or_default]
     pub class: &'static str,
     pub value: AttrValue,
@@ -17,6 +18,12 @@ pub struct FieldProps {
     /// What is refused stays, to be mended. Otherwise the field goes back to its value.
     #[prop_or_default]
     pub keeps_refused: bool,
+    /// What was refused when it was last shown, which it starts with.
+    #[prop_or_default]
+    pub refused: Option<String>,
+    /// The user has gone back from that to its value.
+    #[prop_or_default]
+    pub on_revert: Callback<()>,
 }
 
 #[derive(Clone)]
@@ -46,12 +53,14 @@ impl Control {
 pub fn Field(props: &FieldProps) -> Html {
     let control = Control { node: use_node_ref(), is_multiline: props.is_multiline };
     use_effect_with(props.value.clone(), {
-        let control = control.clone();
-        move |value| control.set(value)
+        let (control, refused) = (control.clone(), props.refused.clone());
+        move |value| control.set(refused.as_deref().unwrap_or(value))
     });
+    let on_revert = if props.refused.is_some() { props.on_revert.clone() } else { Callback::noop() };
     let onchange = Callback::from({
         let (control, value, on_commit) = (control.clone(), props.value.clone(), props.on_commit.clone());
         let keeps_refused = props.keeps_refused;
+        let on_revert = on_revert.clone();
         move |_: Event| {
             let typed = control.text();
             if !keeps_refused {
@@ -59,6 +68,8 @@ pub fn Field(props: &FieldProps) -> Html {
             }
             if typed != *value {
                 on_commit.emit(typed);
+            } else {
+                on_revert.emit(());
             }
         }
     });
@@ -69,6 +80,7 @@ pub fn Field(props: &FieldProps) -> Html {
                 // Or it would close the dialog around it too.
                 key.prevent_default();
                 control.set(&value);
+                on_revert.emit(());
             }
             "Enter" if control.is_multiline && !key.shift_key() => {
                 key.prevent_default();
@@ -77,7 +89,7 @@ pub fn Field(props: &FieldProps) -> Html {
             _ => {}
         }
     });
-    let (value, kind) = (props.value.clone(), if props.class.contains("number") { "number" } else { "text" });
+    let value = props.value.clone();
     html! {
         <label class={classes!("field", props.class)}>
             <span>{ &props.label }</span>
@@ -85,7 +97,7 @@ pub fn Field(props: &FieldProps) -> Html {
                 <textarea ref={control.node} rows={value.lines().count().clamp(1, 3).to_string()} data-committed={value}
                     {onchange} {onkeydown} spellcheck="false" autocapitalize="off" />
             } else {
-                <input ref={control.node} type={kind} data-committed={value} {onchange} {onkeydown}
+                <input ref={control.node} type="text" data-committed={value} {onchange} {onkeydown}
                     spellcheck="false" autocomplete="off" autocapitalize="off" />
             }
         </label>

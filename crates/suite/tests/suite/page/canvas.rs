@@ -2,7 +2,7 @@
 
 use super::*;
 use lockstep_lang::edit::Recipe;
-use lockstep_view::page::board::OnLane;
+use lockstep_view::page::board::{OnLane, Slot};
 use lockstep_view::page::dialogs::{Dialog, Prompting};
 
 fn objection(page: &Window) -> &str {
@@ -134,4 +134,33 @@ fn every_recipe_and_every_graph_of_the_library_can_be_chosen() {
         }
         assert!(page.board.layout.blocks.len() > 1 && !page.session().is_stale(), "{title}: {}", objection(&page));
     }
+}
+
+#[test]
+fn refused_typing_is_told_of_when_it_is_left_and_is_there_on_return() {
+    let mut page = with_text(&format!("{P}let ys = xs.map(|x| x)"));
+    page.on_block("ys", OnBlock::Select).on_block("ys", OnBlock::SetArguments("|x| x +".into()));
+    let why = objection(&page).to_string();
+    assert!(page.on_block("xs", OnBlock::Select).told().contains(&why));
+    assert_eq!(page.board.refused_in(Slot::Code), None);
+
+    page.on_block("xs", OnBlock::Rename("zs".into())).on_block("ys", OnBlock::Select);
+    assert_eq!((page.board.refused_in(Slot::Code), objection(&page)), (Some("|x| x +"), &*why));
+    assert_eq!(page.on_block("ys", OnBlock::SetArguments("|x| x + 1".into())).board.refused_in(Slot::Code), None);
+}
+
+#[test]
+fn a_delete_that_takes_a_comment_says_so() {
+    let told = |line: &str| with_text(&format!("{P}{line}")).on_block("ys", OnBlock::Delete).told().to_string();
+    assert!(told("/// Why.\nlet ys = xs.map(|x| x)").contains("comment"));
+    assert!(told("let ys = xs.map(|x| /* why */ x)").contains("comment"));
+    assert_eq!(told("// Stays.\nlet ys = xs.map(|x| \"//\")"), "");
+}
+
+#[test]
+fn the_sum_of_what_a_cluster_has_sent_is_one_number() {
+    let mut page = with_text("process p\ncluster c = 2\nlet got = source_iter(c, [me + 1]).send(p)");
+    choose(page.on_block("got", OnBlock::Extend), "sum");
+    page.on_block("sum", OnBlock::SetOutput(true)).act(Stepping::Everyone).act(Stepping::Everyone);
+    assert_eq!(page.scene.world().clone().history_at(0, 0).to_string(), "3");
 }

@@ -156,7 +156,7 @@ fn what_the_first_release_stored_opens_whole_and_it_can_read_what_is_stored_now(
 
 #[test]
 fn an_embed_opens_no_tool_and_never_touches_storage() {
-    let mut page = Profile::default().open(&format!("{}&embed=1", fragment_of(Q)));
+    let mut page = Profile { is_framed: true, ..Profile::default() }.open(&format!("{}&embed=1", fragment_of(Q)));
     page.feed("a", "x")
         .save()
         .act(Arranging::Tab(Tab::Laws))
@@ -169,4 +169,16 @@ fn an_embed_opens_no_tool_and_never_touches_storage() {
         (page.panes.tab, page.dialog.is_none(), page.scene.at, page.profile.touches.get()),
         (Tab::Timeline, true, 2, 0)
     );
+}
+
+#[test]
+fn a_deleted_document_keeps_its_row() {
+    let mut page = with_text(P);
+    for number in 0..3 {
+        page.act(Filing::Visit("new".into())).write(&format!("// {number}")).save();
+    }
+    let rows = |page: &mut Window| listing(page).documents.into_iter().map(|listed| listed.id).collect::<Vec<_>>();
+    let before = rows(&mut page);
+    assert_eq!(rows(page.act(Filing::Delete(before[1].clone()))), before);
+    assert!(listing(&mut page).documents[1].is_deleted);
 }

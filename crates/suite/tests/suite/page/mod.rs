@@ -6,10 +6,13 @@ mod examples;
 mod faults;
 mod guide;
 mod keeping;
+mod moments;
 mod monkey;
+mod pauses;
 mod shape;
 mod stage;
 mod steps;
+mod words;
 mod workers;
 
 use lockstep_engine::Pace;
@@ -34,6 +37,7 @@ const Q: &str =
 struct Profile {
     storage: Rc<RefCell<BTreeMap<String, String>>>,
     is_full: Rc<Cell<bool>>,
+    is_framed: bool,
     /// The examples come only when the test sends them.
     is_slow: Rc<Cell<bool>>,
     clock: Rc<Cell<u64>>,
@@ -77,6 +81,10 @@ impl Browser for Profile {
 
     fn base_address(&self) -> String {
         String::new()
+    }
+
+    fn is_framed(&self) -> bool {
+        self.is_framed
     }
 
     fn cores(&self) -> usize {

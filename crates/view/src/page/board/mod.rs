@@ -1,15 +1,17 @@
 //! The graph as a picture that can be edited. Every edit is a change to the text.
 
 mod offers;
+mod refused;
 
 pub use offers::Choice;
+pub use refused::Slot;
 
 use super::dialogs::{Dialog, Form, Purpose};
 use super::{Effect, Focus, Pane, Showing, Snapshot, State, flip};
 use lockstep_draw::{Block, Layout};
 use lockstep_engine::{Name, Value};
 use lockstep_lang::Document;
-use lockstep_lang::edit::{Change, Changed, Edit, Objection, Subject};
+use lockstep_lang::edit::{Change, Changed, Edit, Objection, Subject, comment_count};
 
 /// A box in one layout. It means nothing in any later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +38,7 @@ pub struct Board {
     pub objection: Option<Objection>,
     /// The member whose increments the wires show. With none, the one that ran last.
     pub watched: Option<Name>,
+    refused: Option<refused::RefusedTyping>,
     /// The paths of the calls that are unfolded.
     unfolded: Vec<String>,
     layouts: u64,
@@ -93,6 +96,7 @@ impl Board {
             typing: 0,
             objection: None,
             watched: None,
+            refused: None,
             unfolded: Vec::new(),
             layouts: 0,
         }
@@ -105,6 +109,11 @@ impl Board {
     }
 
     pub(super) fn forget_typing(&mut self) {
+        self.refused = None;
+        self.renew_fields();
+    }
+
+    fn renew_fields(&mut self) {
         (self.typing, self.objection) = (self.typing + 1, None);
     }
 
@@ -114,6 +123,13 @@ impl Board {
 
     pub fn block(&self, id: BlockId) -> Option<&Block> {
         self.layout.blocks.get(id.index).filter(|_| id.layout == self.layouts)
+    }
+
+    /// The box that has taken the place of one in an earlier board, when an edit has added and removed none.
+    pub fn successor(&self, earlier: &Self, id: BlockId) -> Option<BlockId> {
+        let wire = earlier.block(id)?.wire;
+        let index = self.layout.blocks.iter().position(|block| block.wire == wire)?;
+        (self.layout.blocks.len() == earlier.layout.blocks.len()).then(|| self.id(index))
     }
 
     pub fn selected_block(&self) -> Option<usize> {
@@ -144,7 +160,7 @@ impl Board {
     fn select(&mut self, selection: Option<Selection>) {
         if self.selection != selection {
             self.selection = selection;
-            self.forget_typing();
+            self.renew_fields();
         }
     }
 
@@ -212,6 +228,7 @@ impl State {
             Drawing::DismissObjection => self.board.edit().forget_typing(),
             Drawing::Watch(member) => self.board.edit().watched = member,
         }
+        self.follow_refused_typing();
     }
 
     fn act_on_block(&mut self, block: &Block, action: OnBlock) {
@@ -219,9 +236,13 @@ impl State {
         match action {
             OnBlock::Select => self.board.edit().select(Some(selection)),
             OnBlock::Inspect => self.inspect(selection),
-            OnBlock::Rename(name) => self.amend(Edit::Rename { wire, name: name.trim().into() }),
+            OnBlock::Rename(name) => {
+                self.amend_by_typing(Slot::Name, &name, Edit::Rename { wire, name: name.trim().into() })
+            }
             OnBlock::SetOutput(is_output) => self.amend(Edit::SetOutput { wire, is_output }),
-            OnBlock::SetArguments(text) => self.amend(Edit::SetArguments { subject, text }),
+            OnBlock::SetArguments(text) => {
+                self.amend_by_typing(Slot::Code, &text, Edit::SetArguments { subject, text: text.clone() })
+            }
             OnBlock::Delete => self.delete(Edit::Delete(subject)),
             OnBlock::ToggleFold => self.board.edit().toggle_fold(subject),
             OnBlock::Extend => self.offer_operators(wire),
@@ -240,8 +261,12 @@ impl State {
         match action {
             OnLane::Select => self.board.edit().select(Some(Selection::Lane(name))),
             OnLane::Inspect => self.inspect(Selection::Lane(name)),
-            OnLane::Rename(name) => self.amend(Edit::RenameLocation { location, name: name.trim().into() }),
-            OnLane::Resize(size) => self.amend(Edit::SetSize { location, size }),
+            OnLane::Rename(name) => {
+                self.amend_by_typing(Slot::Name, &name, Edit::RenameLocation { location, name: name.trim().into() })
+            }
+            OnLane::Resize(size) => {
+                self.amend_by_typing(Slot::Code, &size, Edit::SetSize { location, size: size.clone() })
+            }
             OnLane::AddMembers(more) => {
                 let size = (self.graph().locations[location].size as i64 + more).max(1);
                 let written = self.document().size_text(location).unwrap_or_default();
@@ -288,11 +313,11 @@ impl State {
 
     fn accept_and_focus(&mut self, changed: &Changed, focus: Focus) {
         self.accept(changed);
-        self.board.edit().forget_typing();
+        self.board.edit().renew_fields();
         self.effects.push(Effect::Focus(focus));
     }
 
-    /// A change from one of the inspector's fields, which stay as they are, with the keyboard in them.
+    /// A change from one of the inspector's buttons.
     fn amend(&mut self, edit: Edit) {
         if let Some(changed) = self.checked(&Change::Edit(edit)) {
             self.accept(&changed);
@@ -300,10 +325,13 @@ impl State {
     }
 
     fn delete(&mut self, edit: Edit) {
-        if let Some(changed) = self.checked(&Change::Edit(edit)) {
-            self.accept(&changed);
-            self.board.edit().select(None);
+        let Some(changed) = self.checked(&Change::Edit(edit)) else { return };
+        if comment_count(&changed.text) < comment_count(&self.work.text) {
+            self.offer_undo("It is deleted, and so is the comment that belonged to it.");
         }
+        self.accept(&changed);
+        self.board.edit().forget_typing();
+        self.board.edit().select(None);
     }
 
     /// Puts a change into the text and the steps, and selects what it named.

@@ -22,6 +22,8 @@ pub enum Filing {
     Visit(String),
     /// The page is being hidden or closed.
     Leaving,
+    /// The user has come back from another tab or window.
+    Returned,
     /// Another tab has written to storage.
     StorageChanged,
     /// A file's name, and its bytes or why they cannot be had.
@@ -32,6 +34,8 @@ pub enum Filing {
     ExportFailed(String),
     ExportWarned(String),
     Share,
+    /// Shares again, with or without the steps of an attempt at a challenge.
+    ShareAttempt(bool),
     Copy(Copying),
     /// Whether the browser allowed it.
     Copied(bool),
@@ -47,7 +51,11 @@ pub enum Filing {
 
 impl State {
     pub(super) fn file(&mut self, filing: Filing) {
+        if matches!(filing, Filing::Returned | Filing::Download | Filing::Share) {
+            self.take_over_stored();
+        }
         match filing {
+            Filing::Returned => {}
             Filing::Navigated(fragment) => self.navigated(&fragment),
             Filing::Visit(fragment) => self.visit(&fragment),
             Filing::Leaving => self.save(),
@@ -64,7 +72,8 @@ impl State {
                 self.dialog = None;
                 self.warn(format!("Downloaded, but {warning}."));
             }
-            Filing::Share => self.share(),
+            Filing::Share => self.share(false),
+            Filing::ShareAttempt(with_attempt) => self.share(with_attempt),
             Filing::Copy(what) => self.copy(what),
             Filing::Copied(is_copied) => self.note_copied(is_copied),
             Filing::List => self.list_documents(None),

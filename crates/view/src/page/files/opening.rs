@@ -27,17 +27,13 @@ impl State {
     pub(super) fn navigated(&mut self, fragment: &str) {
         self.store();
         let is_first = self.opening == 0;
-        match self.open_fragment(fragment) {
-            Ok(()) if is_first && !self.paper.is_embedded => self.resume_tour(fragment),
-            Ok(()) => {}
-            Err(why) => {
-                if is_first && fragment.contains("embed=1") {
-                    self.paper.is_embedded = true;
-                } else if is_first {
-                    let _ = self.open_fragment(FIRST_EXAMPLE);
-                }
-                self.warn(format!("Could not open that: {why}."));
+        if let Err(why) = self.open_fragment(fragment) {
+            if is_first && fragment.contains("embed=1") {
+                self.paper.is_embedded = true;
+            } else if is_first {
+                let _ = self.open_fragment(FIRST_EXAMPLE);
             }
+            self.warn(format!("Could not open that: {why}."));
         }
         self.panes.selected = None;
         if is_first && !self.paper.is_embedded && self.lesson().is_none() {
@@ -47,7 +43,9 @@ impl State {
 
     pub(super) fn open_fragment(&mut self, fragment: &str) -> Result<(), String> {
         match fragment.split_once('=').unwrap_or((fragment, "")) {
-            _ if self.paper.is_embedded && !fragment.contains("doc=") => return Err("an embed shows only links".into()),
+            _ if self.paper.is_embedded && self.browser.is_framed() && !fragment.contains("doc=") => {
+                return Err("an embed shows only links".into());
+            }
             ("", _) => {
                 let latest = Stored::all(&*self.browser).into_iter().next().filter(|_| self.opening == 0);
                 let fragment = latest.map_or(FIRST_EXAMPLE.into(), |(id, _)| format!("d={}", id.0));
@@ -55,10 +53,8 @@ impl State {
                 return self.open_fragment(&fragment);
             }
             ("new", _) => self.open_text(""),
-            ("example", name) => {
-                let text = self.examples.text(name).ok_or("there is no example of that name")?.to_owned();
-                self.open_text(&text);
-            }
+            ("example", name) => self.open_example(name)?,
+            ("lesson", number) => self.open_lesson(number)?,
             ("d", id) => {
                 let id = DocumentId(id.into());
                 let stored = Stored::read(&*self.browser, &id)?.ok_or(ELSEWHERE)?;
@@ -67,6 +63,12 @@ impl State {
             }
             _ => self.open_link(&Link::parse(fragment)?),
         }
+        Ok(())
+    }
+
+    pub(in crate::page) fn open_example(&mut self, name: &str) -> Result<(), String> {
+        let text = self.examples.text(name).ok_or("there is no example of that name")?.to_owned();
+        self.open_text(&text);
         Ok(())
     }
 
@@ -94,6 +96,19 @@ impl State {
         self.paper.name.clone_from(&stored.name);
         stored.attempt.iter().for_each(|score| self.resume_challenge(*score));
         Ok(())
+    }
+
+    /// If another tab has changed the open document, and this one has not, its version is opened here.
+    pub(super) fn take_over_stored(&mut self) {
+        let (Some(id), Some(base)) = (self.paper.id.clone(), &self.paper.base) else { return };
+        let Ok(Some(theirs)) = Stored::read(&*self.browser, &id) else { return };
+        if theirs.has_content_of(base) || !self.stored().has_content_of(base) {
+            return;
+        }
+        if self.open_fragment(&format!("d={}", id.0)).is_ok() {
+            self.refresh();
+            self.tell("Another tab has changed this document. This is its latest version.");
+        }
     }
 
     fn open(&mut self, work: Work, position: Position) {

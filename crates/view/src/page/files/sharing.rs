@@ -19,6 +19,10 @@ pub struct Share {
     pub frame: String,
     /// The error that whoever opens the link will get in place of this moment.
     pub error: Option<(Span, String)>,
+    /// During a challenge, whether the link has the visitor's steps, which would give the solution away.
+    pub has_attempt: Option<bool>,
+    /// What only the file keeps.
+    pub left_out: Vec<&'static str>,
     /// What is being copied, and once that is known, whether the browser allowed it.
     pub copied: Option<(Copying, Option<bool>)>,
 }
@@ -37,17 +41,49 @@ fn file_stem(name: &str) -> String {
 
 impl State {
     pub fn link(&self) -> String {
-        self.session().link().url(&self.browser.base_address())
+        self.link_to_moment().url(&self.browser.base_address())
     }
 
-    pub(super) fn share(&mut self) {
-        let (link, base, error) = (self.session().link(), self.browser.base_address(), self.first_error());
+    fn link_to_moment(&self) -> Link {
+        let link = self.session().link();
+        // A replay may not have got there yet.
+        let step = if self.scene.is_replaying { self.position.step } else { self.scene.at };
+        Link { step: link.step.map(|_| step), ..link }
+    }
+
+    fn left_out_of_links(&self) -> Vec<&'static str> {
+        let restrictions = self.restrictions();
+        let parts = [
+            (!self.paper.name.is_empty(), "the document's name"),
+            (self.work.branches.len() > 1, "the other branches"),
+            (self.work.controls.seed != 0, "the seed"),
+            (!restrictions.paused.is_empty(), "pauses"),
+            (!restrictions.held.is_empty(), "holds"),
+            (self.branch().steps.iter().any(|entry| entry.tail.is_some()), "half-read frames"),
+        ];
+        parts.into_iter().filter_map(|(is_there, part)| is_there.then_some(part)).collect()
+    }
+
+    pub(super) fn share(&mut self, with_attempt: bool) {
+        let has_attempt = self.score().map(|_| with_attempt);
+        let link = match has_attempt {
+            Some(false) => Link { text: self.work.text.to_string(), ..Link::default() },
+            _ => self.link_to_moment(),
+        };
+        let (base, error) = (self.browser.base_address(), self.first_error());
         let url = (link.text.len() <= MAX_TEXT_BYTES).then(|| link.url(&base));
         let source = Link { is_embedded: true, ..link }.url(&base).replace('&', "&amp;").replace('"', "%22");
         let frame =
             format!(r#"<iframe src="{source}" title="Lockstep" width="100%" height="560" style="border: 0"></iframe>"#);
         let is_faithful = error.is_none();
-        self.show(Dialog::Share(Share { url, frame, error, copied: None }));
+        self.show(Dialog::Share(Share {
+            url,
+            frame,
+            error,
+            has_attempt,
+            left_out: self.left_out_of_links(),
+            copied: None,
+        }));
         if is_faithful {
             self.copy(Copying::Link);
         }
@@ -78,7 +114,8 @@ impl State {
     /// With no format, it is the film.
     pub(in crate::page) fn export(&mut self, format: Option<Format>, range: Option<RangeInclusive<usize>>) {
         if !self.session().is_stale() {
-            let steps = if format.is_none_or(Format::shows_run) { self.scene.length } else { 0 };
+            let whole_run = if self.scene.is_replaying { self.scene.steps.len() } else { self.scene.length };
+            let steps = if format.is_none_or(Format::shows_run) { whole_run } else { 0 };
             let errand = Errand::Export(
                 self.basis(steps).request(Job::WholeRun),
                 format.map(|format| format.name().into()),

@@ -22,8 +22,8 @@ impl Shelf {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Listing {
     pub documents: Vec<Listed>,
-    /// The one that was deleted last, and its name.
-    pub deleted: Option<(DocumentId, String)>,
+    /// The one that was deleted last.
+    pub last_deleted: Option<DocumentId>,
     pub problem: Option<String>,
 }
 
@@ -34,21 +34,28 @@ pub struct Listed {
     pub steps: usize,
     pub saved_at: u64,
     pub is_open: bool,
+    /// It keeps its row, so that no other moves under the pointer.
+    pub is_deleted: bool,
 }
 
 impl State {
     pub(super) fn list_documents(&mut self, problem: Option<String>) {
         self.save();
-        let listed = |(id, stored): (DocumentId, Stored)| Listed {
-            is_open: self.paper.id.as_ref() == Some(&id),
+        let listed = |(id, stored): &(DocumentId, Stored), is_deleted| Listed {
+            id: id.clone(),
             name: stored.shown_name(),
             steps: stored.branches.iter().map(|branch| branch.steps.len()).sum(),
             saved_at: stored.saved_at,
-            id,
+            is_open: self.paper.id.as_ref() == Some(id),
+            is_deleted,
         };
-        let documents = Stored::all(&*self.browser).into_iter().map(listed).collect();
-        let deleted = self.shelf.deleted.last().map(|(id, stored)| (id.clone(), stored.shown_name()));
-        self.show(Dialog::Files(Listing { documents, deleted, problem }));
+        let mut documents: Vec<_> = Stored::all(&*self.browser).iter().map(|own| listed(own, false)).collect();
+        for deleted in &self.shelf.deleted {
+            let row = documents.partition_point(|known| known.saved_at > deleted.1.saved_at);
+            documents.insert(row, listed(deleted, true));
+        }
+        let last_deleted = self.shelf.deleted.last().map(|(id, _)| id.clone());
+        self.show(Dialog::Files(Listing { documents, last_deleted, problem }));
     }
 
     fn find_stored(&self, id: &DocumentId) -> Option<Stored> {

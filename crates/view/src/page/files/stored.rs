@@ -43,6 +43,9 @@ pub struct StoredBranch {
     /// Runs of steps that were chosen at random: the index of the first, how many, and their seed.
     #[serde(default)]
     pub random: Vec<(usize, usize, u32)>,
+    /// The indices of those of them that were chosen under a pause or a hold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub restricted: Vec<usize>,
     /// By the index of their step.
     #[serde(default)]
     pub tails: Vec<(usize, Tail)>,
@@ -62,6 +65,7 @@ impl StoredBranch {
             settings: print_settings(&branch.settings),
             steps: branch.steps.iter().map(|entry| entry.step.to_string()).collect(),
             random,
+            restricted: (0..branch.steps.len()).filter(|at| branch.steps[*at].was_restricted).collect(),
             loop_start: branch.loop_start,
             tails: branch.steps.iter().enumerate().filter_map(|(at, entry)| Some((at, entry.tail.clone()?))).collect(),
         }
@@ -75,6 +79,9 @@ impl StoredBranch {
             let rest = entries.get_mut(done.max(*first)..).unwrap_or_default();
             rest.iter_mut().take(*count).for_each(|entry| entry.seed = Some(*seed));
             done = done.max(*first).saturating_add(*count);
+        }
+        for at in &self.restricted {
+            entries.get_mut(*at).into_iter().for_each(|entry| entry.was_restricted = true);
         }
         for (at, tail) in &self.tails {
             entries.get_mut(*at).into_iter().for_each(|entry| entry.tail = Some(tail.clone()));

@@ -35,6 +35,8 @@ pub enum Solution {
     Steps(usize),
     /// It has tried every interleaving.
     Impossible,
+    /// It has tried all that a `bound` or an `assume` lets it, and a visitor may go further.
+    NotWithinBounds,
     Unknown,
 }
 
@@ -56,8 +58,9 @@ fn solution(report: &SearchReport, document: &Document) -> Solution {
     let broken = verdicts.filter(|found| found.verdict == Verdict::Fails).flat_map(|found| &found.steps);
     match broken.map(Vec::len).min() {
         Some(steps) => Solution::Steps(steps),
-        None if report.complete && report.failure.is_none() => Solution::Impossible,
-        None => Solution::Unknown,
+        None if !report.complete || report.failure.is_some() => Solution::Unknown,
+        None if report.bounds.iter().any(|bound| bound.moves > 0) => Solution::NotWithinBounds,
+        None => Solution::Impossible,
     }
 }
 
@@ -69,7 +72,7 @@ impl State {
 
     pub(super) fn start_challenge(&mut self) {
         let Some(attempt) = self.attempt(self.score().unwrap_or_default()) else {
-            return self.tell("This challenge cannot be taken: the text has an error, at least with its parameters.");
+            return self.refuse("This challenge cannot be taken: the text has an error, at least with its parameters.");
         };
         self.leave_tour();
         self.load_steps("my attempt", attempt.document.settings(), Vec::new(), 0);

@@ -53,7 +53,7 @@ impl State {
     pub(super) fn follow_guide(&mut self, guiding: Guiding) {
         match guiding {
             Guiding::StartTour => self.start_tour(),
-            Guiding::OpenLesson(index) => self.open_lesson(index),
+            Guiding::OpenLesson(index) => self.visit_lesson(index),
             Guiding::LeaveTour => self.leave_tour(),
             Guiding::StartChallenge => self.start_challenge(),
             Guiding::Hints(count) => self.show_hints(count),
@@ -68,7 +68,6 @@ impl State {
 
     /// A lesson and an attempt belong to their document.
     pub(super) fn clear_guide(&mut self) {
-        self.leave_tour();
         self.guide.solution.stop(&mut self.jobs);
         self.guide = Guide::default();
     }

@@ -1,9 +1,9 @@
 //! Where the visitor is in the tour. A lesson is about its example, and about no other text.
 
 use super::lessons::{LESSONS, Plan};
-use crate::page::{State, Suggestion, ToastOffer};
+use crate::page::{Effect, State, Suggestion, ToastOffer};
 
-/// Holds the lesson, and whether the tour is open.
+/// Holds the lesson to go on from, and a flag that is no longer read.
 const KEY: &str = "lockstep/tour";
 
 pub struct Progress {
@@ -22,52 +22,46 @@ pub struct Lesson {
 }
 
 impl State {
-    fn remembered(&self) -> (usize, bool) {
+    fn remembered(&self) -> usize {
         let stored = self.browser.read(KEY).and_then(|json| serde_json::from_str::<(usize, bool)>(&json).ok());
-        stored.filter(|(index, _)| *index < LESSONS.len()).unwrap_or_default()
+        stored.map(|(index, _)| index).filter(|index| *index < LESSONS.len()).unwrap_or(0)
     }
 
     /// If storage fails, the tour only starts from its first lesson next time.
-    fn remember(&self, index: usize, is_open: bool) {
-        let _ = self.browser.write(KEY, &format!("[{index},{is_open}]"));
+    fn remember(&self, index: usize) {
+        let _ = self.browser.write(KEY, &format!("[{index},false]"));
     }
 
     pub(super) fn start_tour(&mut self) {
-        self.open_lesson(self.guide.progress.as_ref().map_or(self.remembered().0, |progress| progress.index));
+        self.visit_lesson(self.guide.progress.as_ref().map_or(self.remembered(), |progress| progress.index));
     }
 
-    /// After a reload, if the address is still that of the lesson's example.
-    pub(in crate::page) fn resume_tour(&mut self, fragment: &str) {
-        let (index, is_open) = self.remembered();
-        if is_open && fragment.strip_prefix("example=") == Some(LESSONS[index].example) {
-            self.begin_lesson(index);
+    pub(super) fn visit_lesson(&mut self, index: usize) {
+        if index < LESSONS.len() {
+            return self.visit(&format!("lesson={}", index + 1));
         }
+        self.leave_tour();
+        self.remember(0);
+        self.offer("That was the tour. Many examples have a challenge.", ToastOffer::Gallery);
     }
 
-    pub(super) fn open_lesson(&mut self, index: usize) {
-        match LESSONS.get(index) {
-            Some(plan) => {
-                self.visit(&format!("example={}", plan.example));
-                self.begin_lesson(index);
-            }
-            None => {
-                self.guide.progress = None;
-                self.remember(0, false);
-                self.offer("That was the tour. Many examples have a challenge.", ToastOffer::Gallery);
-            }
-        }
-    }
-
-    fn begin_lesson(&mut self, index: usize) {
-        self.remember(index, true);
-        (self.guide.progress, self.panes.enlarged) = (Some(Progress { index, is_done: false }), None);
+    /// By its number in an address, from 1.
+    pub(in crate::page) fn open_lesson(&mut self, number: &str) -> Result<(), String> {
+        let index = (0..LESSONS.len()).find(|index| (index + 1).to_string() == number);
+        let index = index.ok_or("there is no lesson of that number")?;
+        self.open_example(LESSONS[index].example)?;
+        self.remember(index);
+        self.guide.progress = Some(Progress { index, is_done: false });
+        self.panes.enlarged = None;
         self.panes.is_listed = false;
         (LESSONS[index].prepare)(self);
+        Ok(())
     }
 
+    /// Its example stays open.
     pub(super) fn leave_tour(&mut self) {
-        if let Some(progress) = self.guide.progress.take() {
-            self.remember(progress.index, false);
+        if let Some(progress) = self.guide.progress.take().filter(|_| self.paper.id.is_none()) {
+            self.effects.push(Effect::ReplaceAddress(format!("example={}", LESSONS[progress.index].example)));
         }
     }
 

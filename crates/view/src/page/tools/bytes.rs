@@ -2,8 +2,9 @@
 
 use crate::page::work::Tail;
 use crate::page::{Entry, QueueName, Scene, State};
-use lockstep_engine::{Clause, Pace, Step, Value};
+use lockstep_engine::{Act, Clause, FaultMove, Pace, Step, Value};
 use lockstep_net::{Frame, Inbound};
+use std::collections::VecDeque;
 
 const MAX_FRAMES: usize = 12;
 const MAX_CHANNELS: usize = 300;
@@ -52,11 +53,26 @@ impl Channel {
         let frame =
             |value: &Value| Ok((Frame::message(route.hop, route.sender, value).bytes()?.to_vec(), value.clone()));
         let frames = queue.pending.iter().take(MAX_FRAMES).map(frame).collect::<Result<Vec<_>, String>>()?;
-        let mut tails = scene.steps[..scene.at].iter().rev().filter_map(|entry| entry.tail.as_ref());
+        let latest = scene.steps[..scene.at].iter().rev().take_while(|entry| !self.loses_its_first(scene, &entry.step));
+        let mut tails = latest.filter_map(|entry| entry.tail.as_ref());
         let tail = tails.find(|tail| tail.queue == self.name).filter(|tail| tail.message == queue.delivered);
         // An edit may have made the frame shorter.
         let kept = tail.zip(frames.first()).map_or(0, |(tail, (frame, _))| tail.bytes.min(frame.len() - 1));
         Ok(Stream { frames, kept })
+    }
+
+    /// Whether an act is a fault after which the channel no longer starts with the same frame.
+    fn loses_its_first(&self, scene: &Scene, act: &Act) -> bool {
+        let Some(fault) = act.fault() else { return false };
+        let position = fault.number.saturating_sub(1);
+        let message = fault.hop.as_ref().map(|_| (self.index, position));
+        let here = FaultMove::new(self.receiver, fault.kind, message);
+        if Act::of_fault(scene.graph(), here) != *act {
+            return false;
+        }
+        let mut positions: VecDeque<_> = (0..=position).collect();
+        here.action().into_iter().for_each(|action| action.edit_queue(&mut positions));
+        message.is_none() || positions.front() != Some(&0)
     }
 
     /// What the real decoder gives for the bytes up to `end`.
@@ -79,7 +95,7 @@ impl State {
         let Some(channel) = channels(&scene).into_iter().find(|channel| channel.name == queue) else { return };
         let reading = match channel.stream(&scene).and_then(|stream| channel.read(&scene, &stream, end)) {
             Ok(reading) => reading,
-            Err(why) => return self.tell(format!("That cannot be done: {why}.")),
+            Err(why) => return self.refuse(format!("That cannot be done: {why}.")),
         };
         let (graph, Channel { receiver, index, .. }) = (scene.graph(), channel);
         let take = (reading.messages > 0).then(|| Clause::take(graph, receiver, index, reading.messages));

@@ -65,6 +65,13 @@ pub enum Profiling {
     Pin(bool),
 }
 
+/// The values at which a parameter is measured, if it can be a size.
+pub fn sizes_around(value: &Value) -> Option<[usize; 4]> {
+    let Value::Int(now @ 0..) = *value else { return None };
+    let first = (now / 4).clamp(1, 1 << 20) as usize;
+    Some([1, 2, 4, 8].map(|factor| first * factor))
+}
+
 impl Measured {
     pub fn against(&self) -> &str {
         self.scale.as_deref().unwrap_or("steps")
@@ -127,11 +134,7 @@ impl State {
     pub(super) fn refresh_cost(&mut self, may_start: bool) {
         let cost = &mut self.tools.cost;
         let scaled = self.scene.document.params.iter().find(|param| Some(&param.name) == cost.scale.as_ref());
-        let scale = scaled.and_then(|param| {
-            let Value::Int(now) = param.value else { return None };
-            let first = (now / 4).clamp(1, 1 << 20) as usize;
-            Some((param.name.to_string(), [1, 2, 4, 8].map(|factor| first * factor).to_vec()))
-        });
+        let scale = scaled.and_then(|param| Some((param.name.to_string(), sizes_around(&param.value)?.to_vec())));
         cost.scale.take_if(|_| scale.is_none());
         cost.is_random = scale.is_some() || cost.wants_random.unwrap_or(self.scene.length == 0);
         let most =

@@ -26,6 +26,8 @@ pub struct Search {
     /// With no chart, the space is too large to draw.
     pub atlas: Task<Option<Chart>>,
     was_stopped_by_user: bool,
+    /// The step that the task was asked at, if it starts there.
+    started_here: Option<usize>,
     /// The branch that the last click on the state graph made, which the next one replaces.
     visit: Option<Branch>,
 }
@@ -61,21 +63,28 @@ impl Search {
         self.scouts.stop(jobs);
         self.survival.stop(jobs);
         (self.task, self.scouts, self.survival, self.was_stopped_by_user) = Default::default();
+        self.started_here = None;
     }
 
     /// How much its report covers, and why it ended.
     pub fn coverage(&self, report: &SearchReport) -> String {
-        let ending = match (&self.task.status, self.task.outdated) {
-            (Status::Stopped, None) if self.was_stopped_by_user => "stopped on request",
-            (Status::Stopped, _) => "stopped early",
-            (_, Some(_)) => "not about what is shown now",
-            _ => &report.ending_in_words,
-        };
-        report.coverage_with(ending)
+        match (&self.task.status, self.task.outdated) {
+            (Status::Stopped, None) if self.was_stopped_by_user => report.coverage_with("stopped on request"),
+            _ => self.task.coverage(report),
+        }
     }
 }
 
 impl Task<SearchReport> {
+    /// The last report of a task that was stopped still says that it is searching.
+    pub fn coverage(&self, report: &SearchReport) -> String {
+        report.coverage_with(match (&self.status, self.outdated) {
+            (Status::Stopped, _) => "stopped early",
+            (_, Some(_)) => "not about what is shown now",
+            _ => &report.ending_in_words,
+        })
+    }
+
     pub(super) fn note_report(&mut self, response: Response, jobs: &mut Jobs) {
         match response {
             Response::Progress(report) => self.answer = Some(Snapshot::new(*report)),
@@ -109,8 +118,14 @@ impl State {
         }
     }
 
+    /// Going on from where a search began, as by opening one of its runs, does not change what it was asked.
     fn search_start(&self) -> usize {
-        if self.tools.search.is_from_here { self.scene.at } else { 0 }
+        let search = &self.tools.search;
+        match (search.is_from_here, search.started_here) {
+            (false, _) => 0,
+            (true, None) => self.scene.at,
+            (true, Some(start)) => start.min(self.position.step),
+        }
     }
 
     fn question(&self) -> Question {
@@ -124,6 +139,7 @@ impl State {
         if !self.session().is_stale() {
             let (question, start) = (self.question(), self.search_start());
             self.tools.search.subject = self.describe_search(&question, start);
+            self.tools.search.started_here = self.tools.search.is_from_here.then_some(start);
             let basis = self.basis(start);
             self.tools.search.task.start(basis, Job::Search(question), &mut self.jobs);
         }

@@ -1,0 +1,61 @@
+//! What was typed into the inspector and refused. Leaving a field commits it, so the user may be elsewhere by then.
+
+use super::{Board, Selection};
+use crate::page::State;
+use lockstep_lang::edit::{Change, Edit, Objection};
+
+/// One of the inspector's fields.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Slot {
+    Name,
+    /// A box's arguments, or a cluster's size.
+    Code,
+}
+
+#[derive(Clone)]
+pub(super) struct RefusedTyping {
+    selection: Option<Selection>,
+    slot: Slot,
+    text: String,
+    objection: Objection,
+    is_in_view: bool,
+}
+
+impl Board {
+    /// What a field of the selection holds in place of its value.
+    pub fn refused_in(&self, slot: Slot) -> Option<&str> {
+        let own = self.refused.as_ref().filter(|refused| refused.selection == self.selection && refused.slot == slot);
+        own.map(|refused| &*refused.text)
+    }
+}
+
+impl State {
+    /// A change from one of the inspector's fields, which stay as they are, with the keyboard in them.
+    pub(super) fn amend_by_typing(&mut self, slot: Slot, text: &str, edit: Edit) {
+        if self.board.refused_in(slot).is_some() {
+            self.board.edit().refused = None;
+        }
+        if let Some(changed) = self.checked(&Change::Edit(edit)) {
+            self.accept(&changed);
+        } else if let Some(objection) = self.board.objection.clone() {
+            let selection = self.board.selection.clone();
+            self.board.edit().refused =
+                Some(RefusedTyping { selection, slot, text: text.into(), objection, is_in_view: true });
+        }
+    }
+
+    /// Tells the user who leaves it, and gives the reason again to one who comes back.
+    pub(super) fn follow_refused_typing(&mut self) {
+        let Some(refused) = self.board.refused.clone() else { return };
+        let is_in_view = refused.selection == self.board.selection;
+        if is_in_view == refused.is_in_view {
+            return;
+        }
+        if is_in_view {
+            self.board.edit().objection = Some(refused.objection.clone());
+        } else {
+            self.tell(format!("Not done: {}. What you typed is kept in its field.", refused.objection.why));
+        }
+        self.board.edit().refused = Some(RefusedTyping { is_in_view, ..refused });
+    }
+}
