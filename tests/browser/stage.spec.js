@@ -41,6 +41,35 @@ test("a token is delivered by a click, and struck by a key or its menu, and no t
   expect(await boxes(ticks)).toEqual(places);
 });
 
+test("no tile of the gallery clips a value, and each has its lightning", async ({ open }) => {
+  for (const options of [LAPTOP, PHONE]) {
+    for (const name of ["chord", "kafka-truncation", "raft", "multi-paxos", "raft-membership"]) {
+      const { page } = await open(linkTo(example(name), "&step=1000"), options);
+      await expect(page.locator(".tile .shown").first()).toBeVisible();
+      const clipped = await page.locator(".facts, .shown").evaluateAll((all) =>
+        all.filter((own) => own.scrollWidth > own.clientWidth + 1 || own.scrollHeight > own.clientHeight + 1).map((own) => own.textContent));
+      expect(clipped, name).toEqual([]);
+      await expect(page.getByRole("button", { name: /^Faults/ })).toHaveCount(await page.locator(".tile:not(.crashed)").count());
+    }
+  }
+});
+
+test("what a tile or a queue has no room for is counted, and a click shows it", async ({ open }) => {
+  const inputs = [1, 2, 3, 4, 5].map((number) => `input x${number} at c = [${number}]`).join("\n");
+  const shows = [1, 2, 3, 4].map((number) => `show "list ${number}" at c = 0..15`).join("\n");
+  const app = await open(linkTo(`cluster c = 6\n${inputs}\noutput o = x1.flat_map(|_| 0..30).broadcast(c)\n${shows}`), PHONE);
+  const drawer = app.page.locator(".drawer");
+  await app.click(/^\+\d more of c\[0\]/);
+  await expect(drawer).toContainText(/list 4\[0, 1, .*14\]/);
+  await expect(drawer.getByRole("button", { name: /^Feed/ })).toHaveCount(5);
+  await app.click("Close the card");
+
+  await app.feed("c[0]");
+  await app.token(/^\+\d+$/).first().click();
+  await expect(drawer).toContainText("30 in all");
+  await expect(app.place).toHaveText("step 1 of 1");
+});
+
 test("tokens move in a step forward and back, unless the user asks for less motion", async ({ open }) => {
   for (const [reducedMotion, flights] of [["no-preference", 3], ["reduce", 0]]) {
     const before = () => {

@@ -30,6 +30,14 @@ test("the end of a search does not replace the results that it has shown on the 
   expect(await app.page.evaluate(() => window.lists.size)).toBe(1);
 });
 
+test("two long outcomes are shown where they differ", async ({ open }) => {
+  const app = await open(linkTo("process p\noutput o = source_iter(p, [[1, 2]]).choose().map(|x| (0..200).push(x))"));
+  await app.tab("Search");
+  await app.page.getByLabel("Question").selectOption("Outcomes of o");
+  await app.click("Search");
+  await expect(app.page.locator(".results summary")).toHaveText([/199, 1\]\]$/, /199, 2\]\]$/]);
+});
+
 test("outcomes are listed from the start or from the current step", async ({ open }) => {
   const app = await open(linkTo(example("lost-update"), "&step=2"));
   await app.tab("Search");

@@ -16,7 +16,7 @@ export const LONG_SEARCH = linkTo(withParams("multi-paxos", { voters: 5, each: 2
 export class Playground {
   constructor(page) {
     this.page = page;
-    this.editor = page.getByRole("textbox", { name: "The graph as text" });
+    this.editor = page.getByRole("textbox", { name: "The graph as text" }).and(page.locator(".cm-content"));
     this.place = page.locator(".place");
     this.toast = page.locator(".toast");
     this.dialog = page.getByRole("dialog");

@@ -124,6 +124,7 @@ impl Export {
         } else {
             (source.compile(&common.set)?, None)
         };
+        let loop_start = run.as_ref().and_then(|run| run.loop_start);
         watchdog::catch_signals()?;
         let mut timeline = Timeline::begin(&document.graph, true).map_err(|failure| failure.fault.message)?;
         for (index, saved) in run.iter().flat_map(|run| &run.steps).enumerate() {
@@ -145,7 +146,8 @@ impl Export {
                 return Err(String::from("only `run-mermaid` takes a range of steps").into());
             }
             Drawing::Film => {
-                let text = film_while(&document, timeline.steps().iter(), &|| watchdog::reason_to_stop().is_none());
+                let goes_on = || watchdog::reason_to_stop().is_none();
+                let text = film_while(&document, timeline.steps().iter(), loop_start, &goes_on);
                 if let Some(halt) = watchdog::reason_to_stop() {
                     return Err(Stop::Halted(format!("{halt}, while drawing")));
                 }

@@ -100,6 +100,12 @@ impl Document {
         }
     }
 
+    /// The tags, grouped so that those which can take each other's place are together. Each group is sorted.
+    #[doc(hidden)]
+    pub fn tag_families(&self) -> &[Vec<lockstep_value::Name>] {
+        &self.shapes.tag_families
+    }
+
     /// The code that steps and properties run only sometimes: first that of steps, and each in the order of the text.
     pub fn branches(&self) -> impl Iterator<Item = &Branch> {
         self.shapes.branches.values()

@@ -5,6 +5,7 @@
 
 mod checks;
 mod expressions;
+mod families;
 mod flow;
 mod methods;
 mod mixups;
@@ -91,6 +92,7 @@ pub struct Shapes {
     /// By its start: what a tag or a name is matched against or compared with.
     pub expected: HashMap<u32, ShapeId>,
     pub branches: BTreeMap<(Option<usize>, Span), Branch>,
+    pub tag_families: Vec<Vec<lockstep_value::Name>>,
 }
 
 /// A function's body, the call of a graph that it was written in, and its arguments.
@@ -180,6 +182,7 @@ pub fn infer(
     }
     inference.note_near_options();
     let mistakes = inference.mistakes(text);
+    inference.found.tag_families = inference.found.table.tag_families();
     (inference.found, mistakes)
 }
 

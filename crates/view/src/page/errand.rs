@@ -11,26 +11,35 @@ use std::ops::RangeInclusive;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Errand {
     Job(Request),
-    /// Draws the request's steps, whatever its job. It has the name of a [`Format`], or none for the film, and perhaps a range.
-    Export(Request, Option<String>, Option<RangeInclusive<usize>>),
+    /// Draws the request's steps, whatever its job.
+    Export(Request, Picture),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Picture {
+    /// With the name of a [`Format`], and perhaps a range of steps.
+    Still(String, Option<RangeInclusive<usize>>),
+    Film {
+        loop_start: Option<usize>,
+    },
 }
 
 impl Errand {
     pub fn run(&self, meter: MemoryMeter, reply: &mut dyn FnMut(Response)) {
         match self {
             Self::Job(request) => request.respond(meter, reply),
-            Self::Export(request, name, steps) => {
-                reply(export(request, name.as_deref(), steps.clone()).unwrap_or_else(Response::Failed))
-            }
+            Self::Export(request, picture) => reply(export(request, picture).unwrap_or_else(Response::Failed)),
         }
     }
 }
 
-fn export(request: &Request, name: Option<&str>, steps: Option<RangeInclusive<usize>>) -> Result<Response, String> {
+fn export(request: &Request, picture: &Picture) -> Result<Response, String> {
     let (document, acts) = (request.compile(Vec::new())?, read_run::<Act>(&request.steps)?);
-    let Some(format) = Format::ALL.into_iter().find(|format| Some(format.name()) == name) else {
-        return Ok(Response::Exported(film(&document, acts.iter()), None));
+    let (name, steps) = match picture {
+        Picture::Film { loop_start } => return Ok(Response::Exported(film(&document, acts.iter(), *loop_start), None)),
+        Picture::Still(name, steps) => (name, steps.clone()),
     };
+    let format = Format::ALL.into_iter().find(|format| format.name() == name).ok_or("there is no such format")?;
     let mut timeline = Timeline::begin(&document.graph, true).map_err(|failure| failure.fault.message)?;
     acts.into_iter().try_for_each(|act| timeline.push(act)).map_err(|error| error.describe(&document.graph))?;
     let made = lockstep_draw::export(format, &document, &timeline.trace, steps)?;

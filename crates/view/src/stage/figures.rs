@@ -1,7 +1,7 @@
 //! A value as a row of pieces that can be taken in at a glance.
 
 use super::letters;
-use lockstep_engine::Value;
+use lockstep_engine::{Name, Value};
 use lockstep_value::abridged;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -10,8 +10,6 @@ const MAX_BOXES: usize = 12;
 const MAX_PIECES: usize = 40;
 const BOX_LETTERS: usize = 18;
 const PLAIN_LETTERS: usize = 48;
-/// Tags are looked for in so many words of a text.
-const MAX_WORDS: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Piece {
@@ -28,42 +26,47 @@ pub enum Look {
     /// A collection with no items.
     Empty,
     Failure,
+    /// So many items at the start of a list are left out.
+    Earlier(usize),
     /// With its hue in degrees.
     Badge(u16),
     /// With its hue, and its width in letters.
     Box(u16, i32),
 }
 
-/// Gives each value a hue, which depends only on it and on the text.
-pub struct Palette<'a> {
-    /// In the order of the text. Those that are written together are the ones to tell apart.
-    tags: Vec<&'a str>,
+impl Piece {
+    pub(super) fn earlier(count: usize) -> Self {
+        Self { text: format!("{count} more"), look: Look::Earlier(count), is_changed: false }
+    }
 }
 
-impl<'a> Palette<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let code = text.lines().flat_map(|line| line.split("//").next()).flat_map(|line| line.split('"').step_by(2));
-        let words = code.flat_map(|part| part.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
-        let mut tags = Vec::new();
-        for tag in words.take(MAX_WORDS).filter(|word| word.starts_with(char::is_uppercase)) {
-            tags.extend((tags.len() < 100 && !tags.contains(&tag)).then_some(tag));
-        }
-        Self { tags }
+/// Gives each value a hue, which depends only on it and on the text.
+pub struct Palette<'a> {
+    pub tag_families: &'a [Vec<Name>],
+}
+
+impl Palette<'_> {
+    /// The tags of a family share the whole circle of hues evenly.
+    fn hue_of_tag(&self, name: &Name) -> Option<usize> {
+        self.tag_families.iter().enumerate().find_map(|(number, family)| {
+            let place = family.binary_search(name).ok()?;
+            Some(number * 47 + place * 360 / family.len())
+        })
     }
 
     fn hue(&self, value: &Value) -> u16 {
-        let place = match value {
-            Value::Int(number) => Some(number.rem_euclid(360) as u64),
-            Value::Tag(tag) => self.tags.iter().position(|known| **known == *tag.name).map(|place| place as u64),
+        let angle = match value {
+            // Nearly the golden angle, so that neighbours lie far apart.
+            Value::Int(number) => Some(number.rem_euclid(360) as usize * 137),
+            Value::Tag(tag) => self.hue_of_tag(&tag.name),
             _ => None,
         };
         let hash = || {
             let mut hasher = DefaultHasher::new();
             value.brief(200).hash(&mut hasher);
-            hasher.finish() % 360
+            (hasher.finish() % 360) as usize * 137
         };
-        // Nearly the golden angle, so that neighbours lie far apart.
-        ((place.unwrap_or_else(hash) * 137 + 110) % 360) as u16
+        ((angle.unwrap_or_else(hash) + 110) % 360) as u16
     }
 }
 
@@ -73,10 +76,12 @@ fn length(value: &Value) -> usize {
 
 /// One value of each member, now and before the last step. Their boxes line up.
 pub fn lined_up(palette: &Palette, values: &[(&Value, Option<&Value>)]) -> Vec<Vec<Piece>> {
-    let skipped = values.iter().map(|(now, _)| length(now)).max().unwrap_or(0).saturating_sub(MAX_BOXES);
     let draw = |(now, before): &(&Value, Option<&Value>)| {
         let mut figure = Figure { palette, pieces: Vec::new() };
-        figure.add(now, before.or(Some(now)), skipped);
+        figure.add(now, before.or(Some(now)));
+        if figure.pieces.len() == MAX_PIECES {
+            figure.pieces.push(Piece { text: "…".into(), look: Look::Faint, is_changed: false });
+        }
         figure.pieces
     };
     let mut rows: Vec<_> = values.iter().map(draw).collect();
@@ -101,12 +106,12 @@ impl Figure<'_> {
     }
 
     /// With nothing before, it is new.
-    fn add(&mut self, now: &Value, before: Option<&Value>, skipped: usize) {
+    fn add(&mut self, now: &Value, before: Option<&Value>) {
         let is_changed = before != Some(now);
         match now {
             _ if self.pieces.len() >= MAX_PIECES => {}
             Value::Tag(_) if now.as_option().is_ok() => match now.as_option() {
-                Ok(Some(inner)) => self.add(inner, before.and_then(|before| before.as_option().ok()?), 0),
+                Ok(Some(inner)) => self.add(inner, before.and_then(|before| before.as_option().ok()?)),
                 _ => self.push("None".into(), Look::Faint, is_changed),
             },
             Value::Tag(tag) => {
@@ -117,7 +122,7 @@ impl Figure<'_> {
                 };
                 self.push(abridged(&tag.name, PLAIN_LETTERS), Look::Badge(self.palette.hue(now)), old.is_none());
                 for (place, argument) in tag.arguments.iter().enumerate() {
-                    self.add(argument, old.and_then(|old| old.arguments.get(place)), 0);
+                    self.add(argument, old.and_then(|old| old.arguments.get(place)));
                 }
             }
             Value::Record(record) => {
@@ -128,21 +133,21 @@ impl Figure<'_> {
                         None
                     };
                     self.push(abridged(name, BOX_LETTERS), Look::Faint, false);
-                    self.add(field, old.map(|old| old.1), 0);
+                    self.add(field, old.map(|old| old.1));
                 }
             }
-            Value::List(_) | Value::Set(_) | Value::Dict(_) => self.strip(now, before, skipped),
+            Value::List(_) | Value::Set(_) | Value::Dict(_) => self.strip(now, before),
             _ => self.push(now.brief(PLAIN_LETTERS), Look::Plain, is_changed),
         }
     }
 
-    fn strip(&mut self, now: &Value, before: Option<&Value>, skipped: usize) {
+    fn strip(&mut self, now: &Value, before: Option<&Value>) {
         let count = length(now);
-        let skipped = skipped.max(count.saturating_sub(MAX_BOXES));
+        let skipped = count.saturating_sub(MAX_BOXES);
         if count == 0 {
             return self.push("empty".into(), Look::Empty, before != Some(now));
         } else if skipped > 0 {
-            self.push(format!("{}…", skipped.min(count)), Look::Faint, false);
+            self.pieces.push(Piece::earlier(skipped));
         }
         for (place, item) in now.elements().into_iter().flatten().enumerate().skip(skipped) {
             let (text, coloured, is_old) = match (now, item.as_pair("")) {

@@ -1,8 +1,10 @@
 //! A run on the stage, as an SVG that plays by itself. It has no script, so it also moves inside an `<img>`.
 
-use super::{Convoy, Fact, Facts, Frame, LETTER, Look, Piece, Seating, condition, convoys, letters};
-use lockstep_draw::{location_colour, svg_text};
-use lockstep_engine::{Act, Claim, World};
+use super::captions::Captions;
+use super::fitting::{BETWEEN_FACTS, BETWEEN_PIECES};
+use super::{Convoy, Fact, Facts, Fitted, Frame, LINE, Look, Piece, Seating, condition, convoys};
+use lockstep_draw::{fault_label, fault_sign, location_colour, svg_text};
+use lockstep_engine::{Act, World};
 use lockstep_lang::Document;
 use lockstep_value::abridged;
 use std::fmt::Write;
@@ -14,14 +16,14 @@ const MAX_STEPS: usize = 200;
 const MAX_BYTES: usize = 8 << 20;
 const ROOM: (i32, i32) = (800, 348);
 const HEAD: i32 = 36;
-const FOOT: i32 = 34;
+const FOOT: i32 = 48;
 const SECONDS_A_STEP: f64 = 1.6;
 /// The share of a step in which its tokens move.
 const FLIGHT: f64 = 0.35;
 /// The last state stays for so many more steps.
 const REST: usize = 2;
 const STYLE: &str = "text{font:12px system-ui,sans-serif;fill:#1c2230}.m{font:11.5px ui-monospace,Menlo,Consolas,monospace}\
-    .f{fill:#565f73}.b{font-weight:700}.c{text-anchor:middle}.w{fill:#fff}.r{fill:#b42318}";
+    .f{fill:#565f73}.b{font-weight:700}.n{font-size:11px}.c{text-anchor:middle}.e{text-anchor:end}.w{fill:#fff}.r{fill:#b42318}";
 
 fn rect(frame: Frame, radius: i32, paint: &str) -> String {
     let Frame { x, y, width, height } = frame;
@@ -32,43 +34,43 @@ fn text(class: &str, (x, y): (i32, i32), words: &str) -> String {
     format!(r#"<text class="{class}" x="{x}" y="{}">{}</text>"#, y + 4, svg_text(words, 120))
 }
 
-/// It starts at `x`, and moves that on.
-fn piece(piece: &Piece, x: &mut i32, y: i32) -> String {
-    let (length, radius, hue, class) = match piece.look {
-        Look::Badge(hue) => (letters(&piece.text), 9, Some(hue), "m c b"),
-        Look::Box(hue, length) => (length, 3, Some(hue), "m c"),
-        Look::Plain => (letters(&piece.text), 3, None, "m c"),
-        Look::Faint | Look::Empty => (letters(&piece.text), 3, None, "m c f"),
-        Look::Failure => (letters(&piece.text), 3, None, "m c r"),
+fn piece(piece: &Piece, x: i32, y: i32) -> String {
+    let (radius, hue, class) = match piece.look {
+        Look::Badge(hue) => (9, Some(hue), "m c b"),
+        Look::Box(hue, _) => (3, Some(hue), "m c"),
+        Look::Plain => (3, None, "m c"),
+        Look::Faint | Look::Empty => (3, None, "m c f"),
+        Look::Earlier(_) => (3, None, "n c f"),
+        Look::Failure => (3, None, "m c r"),
     };
-    let frame = Frame { x: *x, y: y - 9, width: length * LETTER + if hue.is_some() { 10 } else { 4 }, height: 18 };
+    let frame = Frame { x, y: y - 8, width: piece.width(), height: 16 };
     let fill =
         hue.map_or(if piece.is_changed { "#fff1bd" } else { "none" }.into(), |hue| format!("hsl({hue},70%,84%)"));
     let stroke = if piece.is_changed && hue.is_some() { "#1c2230" } else { "none" };
-    *x = frame.right() + 2;
     rect(frame, radius, &format!(r#"fill="{fill}" stroke="{stroke}""#)) + &text(class, frame.centre(), &piece.text)
 }
 
-/// One after the other, in as many lines as the room has.
-fn facts(facts: &[Fact], room: Frame) -> String {
-    let (mut drawn, mut x, mut y) = (String::new(), 0, 10);
-    for fact in facts {
-        let (name, mut width) = (Piece { text: fact.name.clone(), look: Look::Faint, is_changed: false }, 0);
-        let row =
-            |x: &mut i32, y| [&name].into_iter().chain(&fact.pieces).map(|own| piece(own, x, y)).collect::<String>();
-        row(&mut width, y);
-        // On a tile, lists line up across members if each starts a line.
-        let is_list = room.height > 40 && fact.pieces.iter().any(|own| matches!(own.look, Look::Box(..) | Look::Empty));
-        if x > 0 && (is_list || x + width > room.width) {
-            (x, y) = (0, y + 21);
+fn facts(fitted: &Fitted, (left, top): (i32, i32)) -> String {
+    let mut drawn = String::new();
+    for (line, y) in fitted.lines.iter().zip((top + LINE / 2..).step_by(LINE as usize)) {
+        let mut x = left;
+        for fact in line {
+            drawn += &text("n f", (x, y), &fact.name);
+            x += fact.name_width();
+            for own in &fact.pieces {
+                x += BETWEEN_PIECES;
+                drawn += &piece(own, x, y);
+                x += own.width();
+            }
+            x += BETWEEN_FACTS;
         }
-        if y + 9 <= room.height {
-            drawn += &row(&mut x, y);
-        }
-        x += 8;
     }
-    let Frame { x, y, width, height } = room;
-    format!(r#"<svg x="{x}" y="{y}" width="{width}" height="{height}">{drawn}</svg>"#)
+    drawn
+}
+
+/// It ends at its point.
+fn count_of_hidden(fitted: &Fitted, point: (i32, i32)) -> String {
+    if fitted.hidden == 0 { String::new() } else { text("n f e", point, &format!("+{} not shown", fitted.hidden)) }
 }
 
 /// One state, and the way to it.
@@ -94,10 +96,25 @@ impl Shot<'_> {
         let paint = format!(r#"fill="{fill}" stroke="{colour}" stroke-width="{width}" stroke-dasharray="{dashes}""#);
         let name = &self.world.graph.members[member].name;
         let remark = condition(self.world, member).map(String::from).or((unseen > 0).then(|| format!("+{unseen}")));
+        let fitted = Fitted::new(own, tile.width - 12, tile.height - 28);
         rect(tile, 8, &paint)
             + &text("b", (tile.x + 8, tile.y + 14), name)
-            + &remark.map_or(String::new(), |remark| text("r c", (tile.right() - 34, tile.y + 14), &remark))
-            + &facts(own, Frame { x: tile.x + 6, y: tile.y + 26, width: tile.width - 10, height: tile.height - 27 })
+            + &remark.map_or(String::new(), |remark| text("r c", (tile.centre().0, tile.y + tile.height), &remark))
+            + &count_of_hidden(&fitted, (tile.right() - 6, tile.y + 14))
+            + &facts(&fitted, (tile.x + 6, tile.y + 26))
+    }
+
+    /// The sign of the fault that has just struck a message, where that message was.
+    fn struck_message(&self, earlier: &[Convoy]) -> Option<String> {
+        let fault = self.world.fault?;
+        let (channel, position) = fault.message?;
+        let convoy = earlier.iter().find(|convoy| (convoy.receiver, convoy.channel) == (fault.member, channel))?;
+        let frame = convoy.tokens.iter().find(|token| token.position >= position)?.frame;
+        let (x, y) = (frame.x + 8, frame.y - 7);
+        let outline = rect(frame, 12, r##"fill="none" stroke="#b42318" stroke-width="2" stroke-dasharray="4 2""##);
+        let sign =
+            format!(r##"<path d="{}" fill="none" stroke="#b42318" stroke-width="2"/>"##, fault_sign(fault.kind, x, y));
+        Some(outline + &sign + &text("r b", (x + 10, y), fault_label(fault.kind)))
     }
 
     /// A token that is drawn at `frame` goes from one centre to another.
@@ -147,17 +164,23 @@ impl Shot<'_> {
                 drawn += &self.token(convoy.sender, token.frame, &token.label, [from.centre(), token.frame.centre()]);
             }
         }
-        drawn
+        drawn + &self.struck_message(&earlier).unwrap_or_default()
     }
 }
 
 /// The run's first steps, up to one that cannot be taken. A viewer that cannot animate shows the last of them.
-pub fn film<'a>(document: &Document, acts: impl Iterator<Item = &'a Act>) -> String {
-    film_while(document, acts, &|| true)
+/// `loop_start` is how many of them come before its loop, if it has one.
+pub fn film<'a>(document: &Document, acts: impl Iterator<Item = &'a Act>, loop_start: Option<usize>) -> String {
+    film_while(document, acts, loop_start, &|| true)
 }
 
 /// The same, but it ends at the step at which it is told not to go on.
-pub fn film_while<'a>(document: &Document, acts: impl Iterator<Item = &'a Act>, goes_on: &dyn Fn() -> bool) -> String {
+pub fn film_while<'a>(
+    document: &Document,
+    acts: impl Iterator<Item = &'a Act>,
+    loop_start: Option<usize>,
+    goes_on: &dyn Fn() -> bool,
+) -> String {
     let acts: Vec<_> = acts.collect();
     let mut world = World::processes_only(&document.graph).expect("compiling has started this graph once");
     let mut trial = world.clone();
@@ -176,6 +199,7 @@ pub fn film_while<'a>(document: &Document, acts: impl Iterator<Item = &'a Act>, 
     for (location, group) in seating.groups.iter().enumerate() {
         drawn += &rect(*group, 10, &format!(r#"fill="{}" fill-opacity=".07""#, location_colour(location)));
     }
+    let mut captions = Captions::new(document, &acts, loop_start);
     let mut before = None;
     for step in 0..=steps {
         if let Some(act) = step.checked_sub(1).map(|index| acts[index]) {
@@ -184,36 +208,23 @@ pub fn film_while<'a>(document: &Document, acts: impl Iterator<Item = &'a Act>, 
         }
         let is_last = step == steps || drawn.len() > MAX_BYTES || !goes_on();
         let all = Facts::read(document, &mut world, before.as_mut());
-        let caption = match step {
-            0 => "The start".into(),
-            _ => format!("Step {step} of {}: {}", acts.len(), acts[step - 1]),
-        };
+        let caption = captions.next(&mut world);
+        let overall = Fitted::tight(&all.overall, width - 290, 1);
         let (start, end) = (step as f64 / shots, if is_last { 1.0 } else { (step + 1) as f64 / shots });
-        let broken =
-            broken(&mut world).map(|name| text("r b", (width - 10 - 7 * letters(&name), height + FOOT / 2), &name));
         let shot =
             Shot { seating: &seating, world: &world, before: before.as_ref(), time: (start, 1.0 / shots), seconds };
         let _ = writeln!(
             drawn,
             r#"<g visibility="{}"><animate attributeName="visibility" calcMode="discrete" values="hidden;visible;hidden" keyTimes="0;{start:.5};{end:.5}" dur="{seconds:.1}s" repeatCount="indefinite"/>{}{}{}{}</g>"#,
             if is_last { "visible" } else { "hidden" },
-            facts(&all.overall, Frame { x: 200, y: -HEAD / 2 - 10, width: width - 200, height: 20 }),
+            facts(&overall, (200, -HEAD / 2 - LINE / 2)) + &count_of_hidden(&overall, (width, -HEAD / 2)),
             shot.draw(&all),
-            text("m", (4, height + FOOT / 2), &abridged(&caption, if broken.is_some() { 66 } else { 110 })),
-            broken.unwrap_or_default(),
+            text("m", (4, height + 16), &abridged(&caption.step, 110)),
+            text("b", (4, height + 35), &caption.looping) + &text("r b e", (width - 4, height + 35), &caption.broken),
         );
         if is_last {
             break;
         }
     }
     drawn + "</svg>\n"
-}
-
-/// The first property that this state breaks, with a cross.
-fn broken(world: &mut World) -> Option<String> {
-    let (graph, is_settled) = (world.graph.clone(), crate::activity(world) == crate::Activity::Settled);
-    let is_due = |claim| claim == Claim::Always || (claim == Claim::Finally && is_settled);
-    let mut due = graph.properties.iter().enumerate().filter(|(_, property)| is_due(property.claim));
-    let (_, property) = due.find(|(index, property)| property.claim.is_decided_by(&world.judge(*index)))?;
-    Some(format!("✗ {}", abridged(&property.name, 40)))
 }

@@ -2,15 +2,18 @@
 //!
 //! It is public only for the front ends, and is no part of this crate's promises.
 
+mod captions;
 mod facts;
 mod figures;
 mod film;
+mod fitting;
 mod seating;
 mod tokens;
 
 pub use facts::{Fact, Facts};
 pub use figures::{Look, Piece};
 pub use film::{FILM_DESCRIPTION, FILM_NAME, film, film_while};
+pub use fitting::{Fitted, LINE};
 pub use seating::{Frame, Seat, Seating};
 pub use tokens::{Convoy, Token, convoys};
 

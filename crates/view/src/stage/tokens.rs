@@ -3,13 +3,13 @@
 use super::seating::{Frame, ROW, Seating, part};
 use super::{LETTER, letters};
 use lockstep_draw::message_label;
-use lockstep_engine::World;
+use lockstep_engine::{Value, World};
 use lockstep_value::abridged;
 
 const HEIGHT: i32 = 24;
 const GAP: i32 = 2;
 const PADDING: i32 = 10;
-const MOST_LETTERS: i32 = 20;
+const MOST_LETTERS: i32 = 48;
 /// A token is cut to this, and no shorter, to make room for the next.
 const FEW_LETTERS: i32 = 10;
 /// Each queue that is drawn has at least this width.
@@ -40,18 +40,52 @@ fn width(letters: i32) -> i32 {
     (letters * LETTER + PADDING).max(HEIGHT)
 }
 
+/// The tag that a message goes by, with its arguments.
+fn tagged<'a>(value: &'a Value, name: &str) -> Option<&'a Value> {
+    match value {
+        Value::Tag(tag) if *tag.name == *name => Some(value),
+        Value::Tuple(parts) => parts.iter().find_map(|part| tagged(part, name)),
+        _ => None,
+    }
+}
+
+/// The most that so many letters can say of a message. What tells it from the others of its queue counts for more
+/// than `from`, its sender, whom its trail shows too.
+fn label(from: &str, hop: &str, value: &Value, room: i32) -> String {
+    let short = message_label(hop, value);
+    let print = |value: &Value| value.brief(MOST_LETTERS as usize);
+    let (whole, core, least) = match tagged(value, &short) {
+        Some(tag) => (print(value), print(tag), letters(&short) + 4),
+        None if *value == Value::Unit => (short.clone(), short.clone(), 0),
+        None => (short.clone(), print(value), FEW_LETTERS - 2),
+    };
+    let choices = [format!("{from}{whole}"), format!("{from}{core}"), core.clone()];
+    if let Some(fitting) = choices.into_iter().find(|choice| letters(choice) <= room) {
+        return fitting;
+    }
+    let cut = |text: &str| abridged(&text, (room - 1).max(0) as usize);
+    let signed = format!("{from}{short}");
+    if room >= least + FEW_LETTERS {
+        cut(&format!("{from}{core}"))
+    } else if room >= least {
+        cut(&core)
+    } else {
+        [signed, short.clone()].into_iter().find(|choice| letters(choice) <= room).unwrap_or_else(|| cut(&short))
+    }
+}
+
 /// From the right end of a strip to its left.
-fn line_up(strip: Frame, count: usize, label: impl Fn(usize) -> String) -> Vec<Token> {
+fn line_up(strip: Frame, count: usize, label: impl Fn(usize, i32) -> String) -> Vec<Token> {
     let (mut tokens, mut right) = (Vec::new(), strip.right());
     let frame =
         |right: i32, width: i32| Frame { x: right - width, y: strip.centre().1 - HEIGHT / 2, width, height: HEIGHT };
     let share = (strip.width / count.min(1000) as i32 - GAP - PADDING) / LETTER;
     for position in 0..count {
-        let (left, text) = (count - position, label(position));
+        let left = count - position;
         let for_a_count = if left > 1 { width(letters(&format!("+{}", left - 1))) + GAP } else { 0 };
         let room = (right - strip.x - for_a_count - PADDING) / LETTER;
-        let length = letters(&text).min(share.clamp(FEW_LETTERS, MOST_LETTERS)).min(room);
-        if length < letters(&text).min(4) {
+        let text = label(position, FEW_LETTERS);
+        if room < letters(&text).min(4) {
             let spare = (right - strip.x - PADDING) / LETTER - letters(&format!("×{left}"));
             let start = text.chars().take(if spare > 2 { spare as usize } else { 0 });
             let label =
@@ -60,7 +94,8 @@ fn line_up(strip: Frame, count: usize, label: impl Fn(usize) -> String) -> Vec<T
             tokens.push(Token { frame, label, position: count - 1, is_count: true });
             break;
         }
-        let label = if length < letters(&text) { abridged(&text, length as usize - 1) } else { text };
+        let label = label(position, share.clamp(FEW_LETTERS, MOST_LETTERS).min(room));
+        let length = letters(&label);
         tokens.push(Token { frame: frame(right, width(length)), label, position, is_count: false });
         right -= width(length) + GAP;
     }
@@ -95,8 +130,7 @@ pub fn convoys(world: &World, seating: &Seating) -> (Vec<Convoy>, Vec<usize>) {
             let strip = Frame { x: strip.x + GAP, width: strip.width - GAP, ..strip };
             let who = &graph.members[sender];
             let from = if graph.locations[who.location].size > 1 { format!("{}›", who.index) } else { String::new() };
-            let tokens =
-                line_up(strip, pending.len(), |position| from.clone() + &message_label(hop, &pending[position]));
+            let tokens = line_up(strip, pending.len(), |position, room| label(&from, hop, &pending[position], room));
             let trail = trail(seating.seats[sender].tile, tokens[tokens.len() - 1].frame);
             all.push(Convoy { receiver, channel, sender, tokens, trail });
         }

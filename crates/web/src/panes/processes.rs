@@ -2,6 +2,7 @@
 
 use super::card::MemberCard;
 use super::stage::{Props, Stage};
+use super::tile::whole_facts;
 use crate::dispatch::{Dispatch, use_dispatch};
 use crate::widgets::{Icon, aside, button, checkbox, hint, icon_button, scroller, toggle};
 use lockstep_view::page::{Arranging, Scene, Shown, Stepping};
@@ -72,10 +73,13 @@ fn drawer(dispatch: &Dispatch, props: &Props, shown: &Shown) -> Html {
             }
         }
     });
+    let location = Some(props.scene.graph().members[shown.member].location);
+    let has_shows = props.scene.document.shows.iter().any(|show| show.location == location);
+    let facts = if has_shows { whole_facts(&props.scene.facts.by_member[shown.member]) } else { Html::default() };
     html! {
         <div class={classes!("drawer", is_early.then_some("right"))} {onkeydown}>
             <div class="row">{ aside("Its full card") }{ icon_button(Icon::CLOSE, "Close the card", dispatch.on(Arranging::Select(None))) }</div>
-            { scroller("cards", "The selected member's card", card(dispatch, props, shown)) }
+            { scroller("cards", "The selected member's card", html! { <>{ facts }{ card(dispatch, props, shown) }</> }) }
         </div>
     }
 }

@@ -19,6 +19,7 @@ use lockstep_view::summary::{Outcome, Ruling, SearchReport};
 use yew::prelude::*;
 
 const MAX_LISTED: usize = 200;
+const MAX_LETTERS: usize = 300;
 const MAX_REMARKS: usize = 12;
 
 #[derive(PartialEq, Properties)]
@@ -152,9 +153,9 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
             </li>
         }
     };
-    let outcome = |outcome: &Outcome| {
+    let outcome = |(index, outcome): (usize, &Outcome)| {
         let label = format!("Show its {}", plural(outcome.steps.len(), "step"));
-        html! { <li>{ code(&abridged(&outcome.value, 300)) }{ load(&label, Finding::Outcome(outcome.value.clone())) }</li> }
+        html! { <li>{ outcome_value(&report.outcomes, index) }{ load(&label, Finding::Outcome(outcome.value.clone())) }</li> }
     };
     let caution = |words: &String| {
         let run = report.warning_runs.iter().position(|found| found.message == *words);
@@ -189,7 +190,7 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
                 </li>
             }
             { report.rulings.iter().enumerate().take(MAX_LISTED).map(property).collect::<Html>() }
-            { report.outcomes.iter().map(outcome).collect::<Html>() }
+            { report.outcomes.iter().enumerate().map(outcome).collect::<Html>() }
         </ul>
     };
     let small_print = html! {
@@ -210,6 +211,20 @@ fn findings(dispatch: &Dispatch, search: &search::Search, report: &SearchReport)
     };
     // Yew pairs children from the last. In one list, a new remark would replace the results, under the pointer.
     html! { <>{ results }{ small_print }</> }
+}
+
+/// A long one starts shortly before it differs from its neighbours, and unfolds.
+fn outcome_value(outcomes: &[Outcome], index: usize) -> Html {
+    let value = &outcomes[index].value;
+    if value.chars().nth(MAX_LETTERS).is_none() {
+        return code(value);
+    }
+    let neighbours = [index.checked_sub(1), Some(index + 1)].into_iter().filter_map(|other| outcomes.get(other?));
+    let shared = neighbours.map(|other| value.chars().zip(other.value.chars()).take_while(|(a, b)| a == b).count());
+    let start = shared.max().unwrap_or(0).saturating_sub(20);
+    let rest: String = value.chars().skip(start).collect();
+    let excerpt = format!("{}{}", if start > 0 { "…" } else { "" }, abridged(&rest, 80));
+    html! { <details><summary>{ code(&excerpt) }</summary>{ code(&abridged(value, 20_000)) }</details> }
 }
 
 fn counterexample(dispatch: &Dispatch, found: &Counterexample) -> Html {

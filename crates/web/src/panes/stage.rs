@@ -1,12 +1,12 @@
 //! The stage: every member as a tile, and every waiting message as a token on its way.
 
-use super::tile::{Tile, fact, placed};
+use super::tile::{Tile, lines, placed, whole_facts};
 use crate::dispatch::{Dispatch, use_dispatch};
 use crate::widgets::{Icon, flag, icon_toggle, tint, use_size};
 use lockstep_engine::{FaultKind, Name};
 use lockstep_explore::Restrictions;
-use lockstep_view::page::{Drafts, Scene, Snapshot, Stepping, Suggestion};
-use lockstep_view::stage::{Convoy, Seating, Token, convoys};
+use lockstep_view::page::{Arranging, Drafts, Scene, Snapshot, Stepping, Suggestion};
+use lockstep_view::stage::{Convoy, Fact, Fitted, Seating, Token, convoys};
 use yew::prelude::*;
 
 /// More would be a tangle.
@@ -67,7 +67,7 @@ pub fn Stage(props: &Props) -> Html {
     html! {
         <>
             if !scene.facts.overall.is_empty() {
-                <div class="overall" role="group" aria-label="The whole system">{ for scene.facts.overall.iter().map(fact) }</div>
+                <Overall facts={scene.facts.overall.clone()} />
             }
             <div class="stage-room">
                 <div class="scroller stage" ref={frame} role="group" aria-label="The stage" tabindex="0">
@@ -85,6 +85,29 @@ pub fn Stage(props: &Props) -> Html {
     }
 }
 
+#[derive(PartialEq, Properties)]
+struct OverallProps {
+    facts: Vec<Fact>,
+}
+
+/// The `show`s that are about the whole system.
+#[function_component]
+fn Overall(OverallProps { facts }: &OverallProps) -> Html {
+    let frame = use_node_ref();
+    let (width, _) = use_size(&frame);
+    let fitted = Fitted::tight(facts, width, 2);
+    let is_cut = fitted.lines.concat() != *facts;
+    let label = if fitted.hidden > 0 { format!("+{}", fitted.hidden) } else { "All".into() };
+    html! {
+        <div class="overall" role="group" aria-label="The whole system">
+            <div class="grow" ref={frame}>{ lines(&fitted) }</div>
+            <button type="button" class={classes!("rest", (!is_cut).then_some("absent"))} popovertarget="overall"
+                title="Shows all of these in full">{ label }</button>
+            <div id="overall" popover="auto">{ is_cut.then(|| whole_facts(facts)) }</div>
+        </div>
+    }
+}
+
 fn token(dispatch: &Dispatch, props: &Props, convoy: &Convoy, token: &Token) -> Html {
     let (&Convoy { receiver, channel, sender, .. }, position) = (convoy, token.position);
     let (world, graph) = (props.scene.world(), props.scene.graph());
@@ -92,7 +115,7 @@ fn token(dispatch: &Dispatch, props: &Props, convoy: &Convoy, token: &Token) -> 
     let value = world.processes[receiver].inbox[channel].pending[position].brief(200);
     let way = format!("from {} to {} on {}", graph.members[sender].name, queue.0, queue.1);
     let label = match token.is_count {
-        true => format!("{}: all {} messages {way}", token.label, position + 1),
+        true => format!("{}: show all {} messages {way}", token.label, position + 1),
         false => format!("{}: {value} {way}", token.label),
     };
     let is_held = props.restrictions.holds(world, receiver, channel);
@@ -116,10 +139,18 @@ fn token(dispatch: &Dispatch, props: &Props, convoy: &Convoy, token: &Token) -> 
         click.prevent_default();
         menu.clone()
     });
+    let (title, onclick) = match token.is_count {
+        true => (format!("More {way}\nClick to see them."), dispatch.on(Arranging::Select(Some(queue.0.clone())))),
+        false => (
+            format!("{value} {way}{}\n{HELP}", if is_held { ", held" } else { "" }),
+            dispatch.on(Stepping::Deliver(queue.clone(), position + 1)),
+        ),
+    };
     let onkeydown = Callback::from({
-        let (dispatch, queue) = (dispatch.clone(), queue.clone());
+        let dispatch = dispatch.clone();
+        let is_count = token.is_count;
         move |key: KeyboardEvent| {
-            if key.ctrl_key() || key.meta_key() || key.alt_key() || key.repeat() {
+            if is_count || key.ctrl_key() || key.meta_key() || key.alt_key() || key.repeat() {
                 return;
             }
             let has_key = |kind: &&FaultKind| kind.description().keys.contains(&&*key.key());
@@ -132,7 +163,6 @@ fn token(dispatch: &Dispatch, props: &Props, convoy: &Convoy, token: &Token) -> 
     html! {
         <button type="button" {key} {class} style={placed(token.frame)} data-steps="" data-message={message.map(usize::to_string)}
             data-from={sender.to_string()} data-to={receiver.to_string()} aria-pressed={is_chosen.map(flag)}
-            title={format!("{value} {way}{}\n{HELP}", if is_held { ", held" } else { "" })} aria-label={label}
-            onclick={dispatch.on(Stepping::Deliver(queue, position + 1))} {oncontextmenu} {onkeydown}>{ &token.label }</button>
+            {title} aria-label={label} {onclick} {oncontextmenu} {onkeydown}>{ &token.label }</button>
     }
 }

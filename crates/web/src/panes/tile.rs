@@ -1,16 +1,21 @@
 //! One member on the stage: what it is, what matters of its state, and what it can be made to do.
 
 use crate::dispatch::Dispatch;
-use crate::widgets::{Icon, flag, icon_button, tint};
+use crate::widgets::{Icon, code, flag, icon_button, tint};
 use lockstep_engine::{Name, Pace};
 use lockstep_view::Pick;
 use lockstep_view::page::{Addition, Arranging, Scene, Stepping, Suggestion};
-use lockstep_view::stage::{Fact, Frame, Look, Piece, condition};
+use lockstep_view::stage::{Fact, Fitted, Frame, Look, Piece, condition};
 use yew::prelude::*;
 
-/// A narrower tile leaves Stutter and the faults to its card.
+/// A narrower tile leaves Stutter to its card.
 const ROOMY: i32 = 250;
-const MAX_SOURCES: usize = 3;
+/// A button to feed or to fire is no narrower.
+const SOURCE_WIDTH: i32 = 48;
+/// What the style sheet takes from a tile's facts: its sides, its head, and a row of those buttons.
+const SIDES: i32 = 12;
+const HEAD: i32 = 28;
+const SOURCES: i32 = 24;
 
 pub fn placed(frame: Frame) -> String {
     format!("left:{}px;top:{}px;width:{}px;height:{}px", frame.x, frame.y, frame.width, frame.height)
@@ -22,15 +27,33 @@ fn piece(piece: &Piece) -> Html {
         Look::Faint => ("aside", None),
         Look::Empty => ("aside empty", None),
         Look::Failure => ("failure", None),
+        Look::Earlier(_) => ("earlier", None),
         Look::Badge(hue) => ("tag", Some(format!("--hue:{hue}"))),
         Look::Box(hue, letters) => ("item", Some(format!("--hue:{hue};--letters:{letters}"))),
     };
     html! { <span class={classes!(class, piece.is_changed.then_some("changed"))} {style}>{ &piece.text }</span> }
 }
 
-pub fn fact(fact: &Fact) -> Html {
-    let whole = fact.pieces.iter().fold(fact.name.clone(), |words, piece| words + " " + &piece.text);
-    html! { <div class="shown" title={whole}><span class="what">{ &fact.name }</span>{ for fact.pieces.iter().map(piece) }</div> }
+fn fact(fact: &Fact) -> Html {
+    let title = fact.value.as_ref().map(|value| format!("{} {}", fact.name, value.brief(200)));
+    let name = (!fact.name.is_empty()).then(|| html! { <span class="what">{ &fact.name }</span> });
+    html! { <div class="shown" {title}>{ name }{ for fact.pieces.iter().map(piece) }</div> }
+}
+
+pub fn lines(fitted: &Fitted) -> Html {
+    fitted.lines.iter().map(|line| html! { <div class="fact-line">{ for line.iter().map(fact) }</div> }).collect()
+}
+
+/// With all the room that they need.
+pub fn whole_facts(facts: &[Fact]) -> Html {
+    let whole = |fact: &Fact| {
+        let value = match &fact.value {
+            Some(value) => code(&value.brief(2_000)),
+            None => fact.pieces.iter().map(piece).collect(),
+        };
+        html! { <><dt>{ &fact.name }</dt><dd>{ value }</dd></> }
+    };
+    html! { <dl class="whole-facts">{ for facts.iter().map(whole) }</dl> }
 }
 
 pub struct Tile<'a> {
@@ -73,7 +96,7 @@ impl Tile<'_> {
     }
 
     /// What is used up leaves its place empty, so that nothing moves under the pointer.
-    fn sources(&self) -> Html {
+    fn sources(&self) -> Vec<Html> {
         let (world, graph) = (self.scene.world(), self.scene.graph());
         let (program, me) = (graph.program_of(self.member), graph.members[self.member].index);
         let left = |input: usize| world.director.script_left(graph, input, me);
@@ -101,7 +124,7 @@ impl Tile<'_> {
             let words = format!("Fire {}", timer.name);
             self.step_button(class, &words, words.clone(), (false, is_chosen), fire)
         });
-        html! { <div class="sources">{ for timers.chain(inputs).take(MAX_SOURCES) }</div> }
+        timers.chain(inputs).collect()
     }
 
     pub fn view(&self) -> Html {
@@ -119,26 +142,32 @@ impl Tile<'_> {
         let location = &*world.graph.locations[world.graph.members[member].location].name;
         let select = self.dispatch.on(Arranging::Select((!self.is_selected).then(|| name.clone())));
         let remark = condition.map(String::from).or((self.unseen > 0).then(|| format!("+{} waiting", self.unseen)));
+        let mut sources = if is_alive { self.sources() } else { Vec::new() };
+        let hidden_sources = sources.len().saturating_sub((self.frame.width / SOURCE_WIDTH) as usize);
+        sources.truncate(sources.len() - hidden_sources);
+        let height = self.frame.height - HEAD - if sources.is_empty() { 0 } else { SOURCES };
+        let fitted = Fitted::new(&self.scene.facts.by_member[member], self.frame.width - SIDES, height);
+        let hidden = fitted.hidden + hidden_sources;
         html! {
             <div {class} style={placed(self.frame)} role="group" aria-label={name.to_string()} id={format!("tile-{member}")}>
                 <div class="tile-head">
-                    <button type="button" class="who" aria-label={name.to_string()} title="Opens its full card" aria-expanded={flag(self.is_selected)} onclick={select}>
+                    <button type="button" class="who" aria-label={name.to_string()} title="Opens its full card" aria-expanded={flag(self.is_selected)} onclick={select.clone()}>
                         <span>{ location }</span><span>{ &name[location.len()..] }</span>
                     </button>
+                    if hidden > 0 {
+                        <button type="button" class="rest" title="These have no room here, and are on its card"
+                            aria-label={format!("+{hidden} more of {name}")} onclick={select.clone()}>{ format!("+{hidden}") }</button>
+                    }
                     if is_alive {
-                        if is_roomy {
-                            { icon_button(Icon::FAULT, "Faults: crash, restart, or strike a message", self.dispatch.on(Stepping::OfferFaults(name.clone()))) }
-                        }
+                        { icon_button(Icon::FAULT, "Faults: crash, restart, or strike a message", self.dispatch.on(Stepping::OfferFaults(name.clone()))) }
                         if is_roomy || self.suggestion == Some(Suggestion::Stutter(member)) {
                             { self.pace_button("stutter", "Stutter", Pace::Stutter, Suggestion::Stutter(member)) }
                         }
                         { self.pace_button("tick", "Tick", Pace::Tick, Suggestion::Tick(member)) }
                     }
                 </div>
-                <div class="facts">{ for self.scene.facts.by_member[member].iter().map(fact) }</div>
-                if is_alive {
-                    { self.sources() }
-                }
+                <div class="facts">{ lines(&fitted) }</div>
+                <div class="sources">{ for sources }</div>
                 if let Some(remark) = remark {
                     <span class="condition">{ remark }</span>
                 }

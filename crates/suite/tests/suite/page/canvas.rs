@@ -161,6 +161,7 @@ fn a_delete_that_takes_a_comment_says_so() {
 fn the_sum_of_what_a_cluster_has_sent_is_one_number() {
     let mut page = with_text("process p\ncluster c = 2\nlet got = source_iter(c, [me + 1]).send(p)");
     choose(page.on_block("got", OnBlock::Extend), "sum");
-    page.on_block("sum", OnBlock::SetOutput(true)).act(Stepping::Everyone).act(Stepping::Everyone);
+    let sum = page.board.id(page.board.selected_block().unwrap());
+    page.act(Drawing::Block(sum, OnBlock::SetOutput(true))).act(Stepping::Everyone).act(Stepping::Everyone);
     assert_eq!(page.scene.world().clone().history_at(0, 0).to_string(), "3");
 }

@@ -86,7 +86,9 @@ fn random_action(page: &Window, rng: &mut Rng) -> Option<Action> {
 /// Goes by the requests that the workers were sent, and not by the page's own rule. It tells how many were current.
 fn check_results(page: &Window, answered: &BTreeMap<&str, Box<Request>>) -> usize {
     let tools = &page.tools;
-    let start = if tools.search.is_from_here { page.scene.at } else { 0 };
+    // A search from a step is about every run that goes on from there.
+    let asked_at = answered.get("search").map_or(0, |request| request.steps.len());
+    let start = if tools.search.is_from_here { asked_at.min(page.scene.at) } else { 0 };
     let results = [
         ("search", tools.search.task.current().is_some(), start),
         ("whole run", tools.laws.whole_run.current().is_some(), page.scene.length),

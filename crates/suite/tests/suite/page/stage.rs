@@ -3,7 +3,7 @@ use lockstep_engine::{Act, World};
 use lockstep_lang::{Diagnostic, compile, gallery, read_value};
 use lockstep_suite::{document, random_graph, random_interleaving_step, steps};
 use lockstep_view::page::trees::Tree;
-use lockstep_view::stage::{Fact, Facts, Frame, Look, Seating, convoys, film};
+use lockstep_view::stage::{Fact, Facts, Fitted, Frame, LINE, Look, Seating, convoys, film};
 
 const LOGS: &str = "cluster c = 2\ninput xs at c = [1, me + 20]\noutput log = xs\n";
 
@@ -63,7 +63,7 @@ fn every_protocol_of_the_gallery_shows_something_and_no_show_fails_in_its_runs()
         assert_eq!(!own.shows.is_empty(), is_protocol, "{}", example.name);
         for run in &own.saved_runs {
             let own = compile(example.text, &run.settings).unwrap();
-            let picture = film(&own, run.steps.iter().map(|saved| &saved.step));
+            let picture = film(&own, run.steps.iter().map(|saved| &saved.step), run.loop_start);
             assert!(!picture.contains("fails: ") && picture.contains(&format!("Step {0} of {0}", run.steps.len())));
         }
     }
@@ -126,10 +126,91 @@ fn a_change_deep_in_a_large_value_is_marked() {
 fn a_film_keeps_users_text_as_text_and_ends_at_its_limit() {
     let own = document("title \"<b>\"\nprocess p\noutput o = source_iter(p, [\"</svg>&\"]).send(p)\nshow \"<i>\" = o");
     let acts: Vec<Act> = steps(&"p tick: take all;".repeat(300));
-    let picture = film(&own, acts.iter());
+    let picture = film(&own, acts.iter(), None);
     assert!(
         ["<b>", "<i>", "</svg>&"].iter().all(|markup| !picture.contains(markup))
             && picture.contains("&lt;/svg&gt;&amp;")
     );
     assert!(picture.contains("Step 200 of 300") && !picture.contains("Step 201"));
+}
+
+fn fitted(shows: &str, width: i32, lines: i32) -> (Vec<String>, usize) {
+    let page = with_text(&format!("process p\n{shows}"));
+    let fitted = Fitted::new(&page.scene.facts.by_member[0], width, lines * LINE);
+    (fitted.lines.iter().map(|line| words(line).join(" | ")).collect(), fitted.hidden)
+}
+
+#[test]
+fn what_a_tile_has_no_room_for_is_counted_and_the_newest_items_stay() {
+    let three = r#"show "first" at p = 1 show "second" at p = [2] show "third" at p = [3]"#;
+    assert_eq!(fitted(three, 150, 3), (vec!["first 1".into(), "second 2".into(), "third 3".into()], 0));
+    assert_eq!(fitted(three, 150, 2), (vec!["first 1 | second 2".into(), "third 3".into()], 0));
+    assert_eq!(fitted(three, 150, 1), (vec!["first 1 | second 2".into()], 1));
+
+    let list = r#"show "l" at p = 0..15"#;
+    assert_eq!(fitted(list, 150, 1), (vec!["l 12 more 12 13 14".into()], 0));
+    assert!(fitted(list, 900, 1).0[0].starts_with("l 3 more 3 4 "));
+    assert_eq!(fitted(r#"show "r" at p = {alpha: 1, beta: 2, gamma: 3, delta: 4}"#, 150, 1).1, 1);
+    assert!(fitted(&format!("show \"t\" at p = \"{}\"", "x".repeat(40)), 150, 1).0[0].ends_with("x…"));
+}
+
+#[test]
+fn a_film_counts_what_it_has_no_room_for() {
+    let shows: String = (0..20).map(|number| format!("show \"list {number}\" at p = 0..15\n")).collect();
+    let picture = film(&document(&format!("process p\n{shows}")), [].iter(), None);
+    assert!(picture.contains(">14<") && !picture.contains(">0<") && picture.contains("+14 not shown"), "{picture}");
+}
+
+#[test]
+fn a_token_says_as_much_as_its_room_holds() {
+    let labels = |width| {
+        let mut page = with_text(
+            "process a\nprocess b\noutput o = source_iter(a, [(7, Append(1, 5)), (7, Append(2, 5))]).send(b)",
+        );
+        let scene = &page.act(Stepping::Everyone).scene;
+        let (all, _) = convoys(scene.world(), &Seating::new(scene.graph(), (width, 100), true));
+        all[0].tokens.iter().map(|token| token.label.clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(labels(700), ["(7, Append(1, 5))", "(7, Append(2, 5))"]);
+    assert_eq!(labels(460), ["Append(1, 5)", "Append(2, 5)"]);
+    assert_eq!(labels(380), ["Append(1,…", "Append(2,…"]);
+}
+
+#[test]
+fn tags_that_take_each_others_place_have_hues_far_apart() {
+    for between in 0..25 {
+        let others: String = (0..between).map(|number| format!("const c{number} = Other{number}\n")).collect();
+        let shows = r#"show "role" at c = if me == 0 { first } else if me == 1 { Candidate } else { Leader }"#;
+        let page = with_text(&format!("cluster c = 3\nconst first = Follower\n{others}{shows}"));
+        let hue = |facts: &Vec<Fact>| if let Look::Badge(hue) = facts[0].pieces[0].look { hue } else { panic!() };
+        let mut hues: Vec<_> = page.scene.facts.by_member.iter().map(hue).collect();
+        hues.sort();
+        assert_eq!([hues[1] - hues[0], hues[2] - hues[1]], [120, 120]);
+    }
+}
+
+#[test]
+fn what_a_stutter_has_taken_in_is_on_the_tile_until_the_tick() {
+    let mut page = example("lost-update");
+    page.feed("clients[0]", "go").act(Stepping::Run("server".into(), Pace::Stutter));
+    assert_eq!(words(&page.scene.facts.by_member[0]), ["answer.batch (0, ())", "counter 0"]);
+    assert_eq!(words(&page.tick("server").scene.facts.by_member[0]), ["counter 0"]);
+}
+
+#[test]
+fn a_film_marks_a_loss_a_loop_and_what_they_break() {
+    let own = document(
+        r#"process a process b
+        output got = source_iter(a, [1]).send(b)
+        may lose all
+        eventually "it arrives" = got == [1]
+        run "r" { b lose got; forever { a tick; b tick } }"#,
+    );
+    let run = &own.saved_runs[0];
+    let picture = film(&own, run.steps.iter().map(|saved| &saved.step), run.loop_start);
+    let shots: Vec<_> = picture.lines().filter(|line| line.contains("<g visibility")).collect();
+    let marked = |words: &str| shots.iter().map(|shot| shot.contains(words)).collect::<Vec<_>>();
+    assert_eq!(marked(">lost<"), [false, true, false, false]);
+    assert_eq!(marked("↺ Steps 2 to 3"), [false, false, true, true]);
+    assert_eq!(marked("✗ it arrives"), [false, false, false, true]);
 }

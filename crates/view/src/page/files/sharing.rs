@@ -3,8 +3,8 @@
 use super::stored::Stored;
 use super::trailer;
 use crate::jobs::Job;
-use crate::page::Errand;
 use crate::page::dialogs::Dialog;
+use crate::page::errand::{Errand, Picture};
 use crate::page::{Effect, Snapshot, State};
 use lockstep_draw::Format;
 use lockstep_engine::Span;
@@ -116,11 +116,11 @@ impl State {
         if !self.session().is_stale() {
             let whole_run = if self.scene.is_replaying { self.scene.steps.len() } else { self.scene.length };
             let steps = if format.is_none_or(Format::shows_run) { whole_run } else { 0 };
-            let errand = Errand::Export(
-                self.basis(steps).request(Job::WholeRun),
-                format.map(|format| format.name().into()),
-                range,
-            );
+            let picture = match format {
+                Some(format) => Picture::Still(format.name().into(), range),
+                None => Picture::Film { loop_start: self.branch().loop_start },
+            };
+            let errand = Errand::Export(self.basis(steps).request(Job::WholeRun), picture);
             let name = format!("{}.{}", file_stem(&self.name()), format.map_or("animated.svg", Format::extension));
             self.effects.push(Effect::Export(name, errand.into()));
         }

@@ -46,7 +46,7 @@ pub static LESSONS: [Plan; 8] = [
     },
     Plan {
         title: "Tick and stutter",
-        task: "Feed a client. Press Stutter on `server`, and look at its tile. Then press its Tick.",
+        task: "Feed a client. Press Stutter on `server`: the read now waits on its tile. Then press its Tick.",
         moral: "The stutter took the read in, where it waited in `batch`. Only the tick answered it.",
         example: "lost-update",
         prepare: |_| {},
