@@ -79,7 +79,7 @@ await playing.close();
 const chain = (index) => `let w${index + 1} = w${index}.map(|x| x + ${index}).filter(|x| x > 0).unique()`;
 const typing = await open(linkTo(`process p\ninput w0 at p = [1]\n${Array.from({ length: 83 }, (_, index) => chain(index)).join("\n")}\noutput o = w83`));
 await typing.locator("#editor").hover();
-await typing.getByRole("textbox", { name: "The graph as text" }).press("ControlOrMeta+End");
+await typing.locator(".cm-content").press("ControlOrMeta+End");
 const keys = await repeat(100, (index) => untilPainted(typing, "keydown", ".problems", () => typing.keyboard.press(index % 2 ? "Backspace" : "x")));
 console.log(`keystroke to updated errors, 250 nodes: ${spread(keys)}`);
 await typing.close();

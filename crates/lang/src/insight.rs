@@ -100,7 +100,7 @@ impl Document {
         }
     }
 
-    /// The tags, grouped so that those which can take each other's place are together. Each group is sorted.
+    /// The tags, grouped so that those which can take each other's place are together.
     #[doc(hidden)]
     pub fn tag_families(&self) -> &[Vec<lockstep_value::Name>] {
         &self.shapes.tag_families

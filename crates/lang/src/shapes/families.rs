@@ -2,40 +2,34 @@
 
 use super::table::{Head, Table};
 use lockstep_value::Name;
-use std::collections::{BTreeMap, BTreeSet};
+
+/// Nobody could tell more colours apart, and it bounds the work.
+const MAX_TAGS: usize = 100;
 
 impl Table {
     /// Each tag is in one family. All that never meet another are the last one.
     pub(super) fn tag_families(&self) -> Vec<Vec<Name>> {
-        let mut neighbours = BTreeMap::<&Name, BTreeSet<&Name>>::new();
+        // Each with the position of a tag that stands for its family.
+        let mut tags: Vec<(Name, usize)> = Vec::new();
         for variants in self.all() {
-            let mut tags = variants.iter().filter_map(|variant| match &variant.head {
-                Head::Tag(name, _) if !variant.head.is_option() => Some(name),
-                _ => None,
-            });
-            let Some(first) = tags.next() else { continue };
-            neighbours.entry(first).or_default();
-            for other in tags {
-                neighbours.entry(first).or_default().insert(other);
-                neighbours.entry(other).or_default().insert(first);
+            let mut joined = None;
+            for variant in variants.iter().filter(|variant| !variant.head.is_option()) {
+                let Head::Tag(name, _) = &variant.head else { continue };
+                if tags.len() < MAX_TAGS && tags.iter().all(|(known, _)| known != name) {
+                    tags.push((name.clone(), tags.len()));
+                }
+                let Some(&(_, own)) = tags.iter().find(|(known, _)| known == name) else { continue };
+                let joined = *joined.get_or_insert(own);
+                tags.iter_mut().filter(|(_, family)| *family == own).for_each(|(_, family)| *family = joined);
             }
         }
 
-        let mut families = Vec::new();
-        let mut loners = Vec::new();
-        while let Some(&first) = neighbours.keys().next() {
-            let mut family = BTreeSet::new();
-            let mut waiting = vec![first];
-            while let Some(tag) = waiting.pop() {
-                family.insert(tag.clone());
-                waiting.extend(neighbours.remove(tag).unwrap_or_default());
-            }
-            if family.len() == 1 {
-                loners.extend(family);
-            } else {
-                families.push(Vec::from_iter(family));
-            }
+        let mut families = vec![Vec::new(); tags.len()];
+        for (name, family) in tags {
+            families[family].push(name);
         }
+        let loners = families.iter().filter(|family| family.len() == 1).flatten().cloned().collect();
+        families.retain(|family| family.len() > 1);
         families.push(loners);
         families
     }

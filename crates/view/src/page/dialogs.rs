@@ -112,9 +112,9 @@ impl Palette {
 
     /// The very name first, then names that start with the query, then those that hold it, then all that has its words.
     pub fn matches(&self) -> Vec<&Offer> {
-        let query = self.query.trim().to_lowercase();
+        let query = self.query.trim().to_ascii_lowercase();
         let rank = |offer: &Offer| {
-            let (title, help) = (offer.title.to_lowercase(), offer.help.to_lowercase());
+            let (title, help) = (offer.title.to_ascii_lowercase(), offer.help.to_ascii_lowercase());
             let has_words = query.split_whitespace().all(|word| title.contains(word) || help.contains(word));
             let fits =
                 [title.trim_end_matches('…') == query, title.starts_with(&query), title.contains(&query), has_words];

@@ -49,7 +49,7 @@ impl Palette<'_> {
     /// The tags of a family share the whole circle of hues evenly.
     fn hue_of_tag(&self, name: &Name) -> Option<usize> {
         self.tag_families.iter().enumerate().find_map(|(number, family)| {
-            let place = family.binary_search(name).ok()?;
+            let place = family.iter().position(|tag| tag == name)?;
             Some(number * 47 + place * 360 / family.len())
         })
     }

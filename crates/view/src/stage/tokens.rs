@@ -5,6 +5,7 @@ use super::{LETTER, letters};
 use lockstep_draw::message_label;
 use lockstep_engine::{Value, World};
 use lockstep_value::abridged;
+use std::collections::VecDeque;
 
 const HEIGHT: i32 = 24;
 const GAP: i32 = 2;
@@ -74,6 +75,22 @@ fn label(from: &str, hop: &str, value: &Value, room: i32) -> String {
     }
 }
 
+/// Of two messages that were cut before they differ, the later one skips to where they do.
+fn tell_apart(tokens: &mut [Token], pending: &VecDeque<Value>) {
+    const HEAD: usize = 3;
+    for later in (1..tokens.len()).rev() {
+        let [one, other] = [later - 1, later].map(|at| pending[tokens[at].position].brief(2_000));
+        let label = &tokens[later].label;
+        let room = (letters(label) as usize).saturating_sub(HEAD + 1);
+        if *label != tokens[later - 1].label || one == other || room < HEAD {
+            continue;
+        }
+        let alike = one.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
+        let rest = other.chars().skip(alike.saturating_sub(2)).take(room);
+        tokens[later].label = label.chars().take(HEAD).chain(['…']).chain(rest).collect();
+    }
+}
+
 /// From the right end of a strip to its left.
 fn line_up(strip: Frame, count: usize, label: impl Fn(usize, i32) -> String) -> Vec<Token> {
     let (mut tokens, mut right) = (Vec::new(), strip.right());
@@ -130,7 +147,9 @@ pub fn convoys(world: &World, seating: &Seating) -> (Vec<Convoy>, Vec<usize>) {
             let strip = Frame { x: strip.x + GAP, width: strip.width - GAP, ..strip };
             let who = &graph.members[sender];
             let from = if graph.locations[who.location].size > 1 { format!("{}›", who.index) } else { String::new() };
-            let tokens = line_up(strip, pending.len(), |position, room| label(&from, hop, &pending[position], room));
+            let mut tokens =
+                line_up(strip, pending.len(), |position, room| label(&from, hop, &pending[position], room));
+            tell_apart(&mut tokens, pending);
             let trail = trail(seating.seats[sender].tile, tokens[tokens.len() - 1].frame);
             all.push(Convoy { receiver, channel, sender, tokens, trail });
         }

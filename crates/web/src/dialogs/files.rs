@@ -35,30 +35,33 @@ pub fn Files(Props { listing }: &Props) -> Html {
             reader.replace(Some(read_as_bytes(&file, opened)));
         }
     });
-    let deleted_line = |Listed { id, name, saved_at, .. }: &Listed| {
-        let is_last = listing.last_deleted.as_ref() == Some(id);
-        html! {
-            <div key={format!("{} of {saved_at}", id.0)} class="row deleted-file">
-                <span class="grow aside">{ format!("“{name}” is deleted.") }</span>
-                <button type="button" id={is_last.then_some("undelete")} onclick={dispatch.on(Filing::Undelete(id.clone()))}>{ "Undo" }</button>
-            </div>
-        }
-    };
     let line = |listed: &Listed| {
-        if listed.is_deleted {
-            return deleted_line(listed);
-        }
         let when = String::from(
             js_sys::Date::new(&(listed.saved_at as f64).into()).to_locale_string("default", &JsValue::UNDEFINED),
         );
         let id = listed.id.clone();
-        html! {
-            <div key={listed.id.0.as_str()} class="row file" role="group" aria-label={listed.name.clone()}>
+        let controls = html! {
+            <>
                 <Field label="Name" class="bare grow" value={listed.name.clone()}
                     on_commit={dispatch.with(move |name| Filing::Rename(id.clone(), name))} />
                 { aside(&format!("{}{}, {when}", if listed.is_open { "open now, " } else { "" }, plural(listed.steps, "step"))) }
                 { button("", "Open", dispatch.on(Filing::Visit(format!("d={}", listed.id.0)))) }
                 { icon_button(Icon::TRASH, "Delete", dispatch.on(Filing::Delete(listed.id.clone()))) }
+            </>
+        };
+        if !listed.is_deleted {
+            return html! {
+                <div key={listed.id.0.as_str()} class="row file" role="group" aria-label={listed.name.clone()}>{ controls }</div>
+            };
+        }
+        let is_last = listing.last_deleted.as_ref() == Some(&listed.id);
+        html! {
+            <div key={format!("{} of {}", listed.id.0, listed.saved_at)} class="deleted-file">
+                <div class="row absent">{ controls }</div>
+                <div class="row">
+                    <button type="button" id={is_last.then_some("undelete")} onclick={dispatch.on(Filing::Undelete(listed.id.clone()))}>{ "Undo" }</button>
+                    { aside(&format!("“{}” is deleted.", listed.name)) }
+                </div>
             </div>
         }
     };

@@ -51,8 +51,8 @@ fn tile(example: &Example) -> Html {
 
 /// Words may stand anywhere in the file, so that `eventually` or an author finds those that have it.
 fn fits(example: &Example, query: &str) -> bool {
-    let all = format!("{} {} {}", example.shelf, example.name, example.text).to_lowercase();
-    query.to_lowercase().split_whitespace().all(|word| match word {
+    let all = format!("{} {} {}", example.shelf, example.name, example.text).to_ascii_lowercase();
+    query.to_ascii_lowercase().split_whitespace().all(|word| match word {
         "known" | "museum" | "exhibit" | "exhibits" => is_exhibit(example),
         "bug" | "bugs" => is_exhibit(example) || all.contains("bug"),
         "liveness" => example.text.contains("\neventually "),

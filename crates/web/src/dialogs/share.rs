@@ -69,7 +69,7 @@ pub fn view(dispatch: &Dispatch, share: &Share, solution: Solution) -> Html {
                 </div>
             }
             if let Some(url) = &share.url {
-                <p class="copied" role="status">{ status }</p>
+                <p class={classes!("copied", matches!(share.copied, Some((_, Some(false)))).then_some("warning"))} role="status">{ status }</p>
                 { copyable(dispatch, "Link", url, Copying::Link) }
                 { (url.len() > COMFORTABLE_LENGTH).then(|| refusal(&long(url))) }
                 <div>

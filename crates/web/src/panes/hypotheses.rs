@@ -17,7 +17,7 @@ const WORDS: [(&str, &str, &str); 3] = [
 
 pub fn verdicts(experiment: &Experiment) -> Html {
     let judged = WORDS.iter().zip(experiment.hypotheses);
-    judged.map(|((name, meaning, _), holds)| verdict(Some(holds), &name.to_lowercase(), meaning)).collect()
+    judged.map(|((name, meaning, _), holds)| verdict(Some(holds), &name.to_ascii_lowercase(), meaning)).collect()
 }
 
 pub fn view(dispatch: &Dispatch, scene: &Scene, laws: &Laws) -> Html {

@@ -5,6 +5,7 @@ use crate::dispatch::{Dispatch, use_dispatch};
 use crate::widgets::{aside, breakable, button, change, flag, hint, scroller, tint, verdict};
 use lockstep_engine::NodeId;
 use lockstep_engine::ops::Op;
+use lockstep_value::plural;
 use lockstep_view::Detail;
 use lockstep_view::page::{Arranging, Pane, Scene, Snapshot, Tab};
 use lockstep_view::table::{Column, Entry, Row};
@@ -119,7 +120,8 @@ fn section(dispatch: &Dispatch, scene: &Scene, location: usize) -> Html {
         }
     };
     let folded = all.len() - nodes.len();
-    let fold = if is_whole { "Show fewer".into() } else { format!("{folded} more nodes at {}", section.location) };
+    let fold =
+        if is_whole { "Show fewer".into() } else { format!("{} at {}", plural(folded, "more node"), section.location) };
     html! {
         <div class="section">
             <table class={tint(location)}>

@@ -11,7 +11,7 @@ use yew::prelude::*;
 /// A narrower tile leaves Stutter to its card.
 const ROOMY: i32 = 250;
 /// A button to feed or to fire is no narrower.
-const SOURCE_WIDTH: i32 = 48;
+const SOURCE_WIDTH: i32 = 66;
 /// What the style sheet takes from a tile's facts: its sides, its head, and a row of those buttons.
 const SIDES: i32 = 12;
 const HEAD: i32 = 28;

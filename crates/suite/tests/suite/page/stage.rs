@@ -165,15 +165,15 @@ fn a_film_counts_what_it_has_no_room_for() {
 fn a_token_says_as_much_as_its_room_holds() {
     let labels = |width| {
         let mut page = with_text(
-            "process a\nprocess b\noutput o = source_iter(a, [(7, Append(1, 5)), (7, Append(2, 5))]).send(b)",
+            "process a\nprocess b\noutput o = source_iter(a, [(7, Append(1, 5)), (7, Append(1, 6))]).send(b)",
         );
         let scene = &page.act(Stepping::Everyone).scene;
         let (all, _) = convoys(scene.world(), &Seating::new(scene.graph(), (width, 100), true));
         all[0].tokens.iter().map(|token| token.label.clone()).collect::<Vec<_>>()
     };
-    assert_eq!(labels(700), ["(7, Append(1, 5))", "(7, Append(2, 5))"]);
-    assert_eq!(labels(460), ["Append(1, 5)", "Append(2, 5)"]);
-    assert_eq!(labels(380), ["Append(1,…", "Append(2,…"]);
+    assert_eq!(labels(700), ["(7, Append(1, 5))", "(7, Append(1, 6))"]);
+    assert_eq!(labels(460), ["Append(1, 5)", "Append(1, 6)"]);
+    assert_eq!(labels(380), ["Append(1,…", "App…, 6))"]);
 }
 
 #[test]
@@ -204,13 +204,13 @@ fn a_film_marks_a_loss_a_loop_and_what_they_break() {
         output got = source_iter(a, [1]).send(b)
         may lose all
         eventually "it arrives" = got == [1]
-        run "r" { b lose got; forever { a tick; b tick } }"#,
+        run "r" { a tick; b lose got; forever { a tick; b tick } }"#,
     );
     let run = &own.saved_runs[0];
     let picture = film(&own, run.steps.iter().map(|saved| &saved.step), run.loop_start);
     let shots: Vec<_> = picture.lines().filter(|line| line.contains("<g visibility")).collect();
     let marked = |words: &str| shots.iter().map(|shot| shot.contains(words)).collect::<Vec<_>>();
-    assert_eq!(marked(">lost<"), [false, true, false, false]);
-    assert_eq!(marked("↺ Steps 2 to 3"), [false, false, true, true]);
-    assert_eq!(marked("✗ it arrives"), [false, false, false, true]);
+    assert_eq!(marked(">lost<"), [false, false, true, false, false]);
+    assert_eq!(marked("↺ Steps 3 to 4"), [false, false, false, true, true]);
+    assert_eq!(marked("✗ it arrives"), [false, false, false, false, true]);
 }

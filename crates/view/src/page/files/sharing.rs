@@ -34,7 +34,7 @@ pub enum Copying {
 }
 
 fn file_stem(name: &str) -> String {
-    let name = name.to_lowercase();
+    let name = name.to_ascii_lowercase();
     let words: Vec<_> = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "graph".into() } else { words.join("-") }
 }
