@@ -50,7 +50,7 @@ const BUSY_BETWEEN_STEPS: [(&str, &str, &str, Option<&str>); 5] = [
     ),
     (
         "a bare tick with many costly ways",
-        "let x = constant(p, 0..900).choose().map(|x| (0..1000000).map(|y| x + y).len())\n\
+        "let x = constant(p, 0..900).all_ticks().choose().map(|x| (0..1000000).map(|y| x + y).len())\n\
          output n = source_iter(p, [1]).count()\nfinally \"f\" = n == 1",
         "run g.flow",
         None,

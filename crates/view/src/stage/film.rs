@@ -7,6 +7,7 @@ use lockstep_draw::{fault_label, fault_sign, location_colour, svg_text};
 use lockstep_engine::{Act, World};
 use lockstep_lang::Document;
 use lockstep_value::abridged;
+use std::collections::VecDeque;
 use std::fmt::Write;
 
 pub const FILM_NAME: &str = "animated-svg";
@@ -23,7 +24,7 @@ const FLIGHT: f64 = 0.35;
 /// The last state stays for so many more steps.
 const REST: usize = 2;
 const STYLE: &str = "text{font:12px system-ui,sans-serif;fill:#1c2230}.m{font:11.5px ui-monospace,Menlo,Consolas,monospace}\
-    .f{fill:#565f73}.b{font-weight:700}.n{font-size:11px}.c{text-anchor:middle}.e{text-anchor:end}.w{fill:#fff}.r{fill:#b42318}";
+    .f{fill:#565f73}.b{font-weight:700}.n{font-size:10px}.c{text-anchor:middle}.e{text-anchor:end}.w{fill:#fff}.r{fill:#b42318}";
 
 fn rect(frame: Frame, radius: i32, paint: &str) -> String {
     let Frame { x, y, width, height } = frame;
@@ -104,17 +105,25 @@ impl Shot<'_> {
             + &facts(&fitted, (tile.x + 6, tile.y + 26))
     }
 
-    /// The sign of the fault that has just struck a message, where that message was.
-    fn struck_message(&self, earlier: &[Convoy]) -> Option<String> {
-        let fault = self.world.fault?;
-        let (channel, position) = fault.message?;
-        let convoy = earlier.iter().find(|convoy| (convoy.receiver, convoy.channel) == (fault.member, channel))?;
+    /// The sign of the fault that has just struck a message: where that is now, or if it is gone, where it was.
+    fn struck_message(&self, earlier: &[Convoy], waiting: &[Convoy]) -> Option<String> {
+        let fault = self.world.fault_action()?;
+        let struck = fault.message()?;
+        let mut positions: VecDeque<_> = (0..=struck.position).collect();
+        fault.edit_queue(&mut positions);
+        let (convoys, position) = match positions.iter().position(|old| *old == struck.position) {
+            Some(new) => (waiting, new),
+            None => (earlier, struck.position),
+        };
+        let convoy =
+            convoys.iter().find(|convoy| (convoy.receiver, convoy.channel) == (struck.member, struck.channel))?;
         let frame = convoy.tokens.iter().find(|token| token.position >= position)?.frame;
         let (x, y) = (frame.x + 8, frame.y - 7);
-        let outline = rect(frame, 12, r##"fill="none" stroke="#b42318" stroke-width="2" stroke-dasharray="4 2""##);
-        let sign =
-            format!(r##"<path d="{}" fill="none" stroke="#b42318" stroke-width="2"/>"##, fault_sign(fault.kind, x, y));
-        Some(outline + &sign + &text("r b", (x + 10, y), fault_label(fault.kind)))
+        let sign = format!(
+            r##"<path d="{}" fill="none" stroke="#b42318" stroke-width="2"/>"##,
+            fault_sign(fault.kind(), x, y)
+        );
+        Some(sign + &text("r b", (x + 10, y), fault_label(fault.kind())))
     }
 
     /// A token that is drawn at `frame` goes from one centre to another.
@@ -164,7 +173,7 @@ impl Shot<'_> {
                 drawn += &self.token(convoy.sender, token.frame, &token.label, [from.centre(), token.frame.centre()]);
             }
         }
-        drawn + &self.struck_message(&earlier).unwrap_or_default()
+        drawn + &self.struck_message(&earlier, &waiting).unwrap_or_default()
     }
 }
 
