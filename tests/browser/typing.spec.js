@@ -10,10 +10,11 @@ test("keys that come before the editor are kept, and an editor that did not load
   await app.page.locator(".still-text textarea").click();
   await app.page.keyboard.type("\nprocess q");
   await expect(app.card("q")).toBeVisible();
-  expect(new Set(asked).size).toBeGreaterThan(1);
+  const wantEditor = () => app.page.locator("#editor").dispatchEvent("pointerenter");
+  await expect.poll(() => wantEditor().then(() => new Set(asked).size)).toBeGreaterThan(1);
 
   await app.page.unroute(/editor\.js/);
-  await app.page.locator("#editor").dispatchEvent("pointerenter");
+  await expect.poll(() => wantEditor().then(() => app.editor.count())).toBe(1);
   await expect(app.editor).toBeFocused();
   await app.page.keyboard.type("q");
   expect(await app.text()).toBe("process p\nprocess qq");
