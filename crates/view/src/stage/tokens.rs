@@ -79,10 +79,13 @@ fn label(from: &str, hop: &str, value: &Value, room: i32) -> String {
 fn tell_apart(tokens: &mut [Token], pending: &VecDeque<Value>) {
     const HEAD: usize = 3;
     for later in (1..tokens.len()).rev() {
-        let [one, other] = [later - 1, later].map(|at| pending[tokens[at].position].brief(2_000));
         let label = &tokens[later].label;
         let room = (letters(label) as usize).saturating_sub(HEAD + 1);
-        if *label != tokens[later - 1].label || one == other || room < HEAD {
+        if *label != tokens[later - 1].label || room < HEAD {
+            continue;
+        }
+        let [one, other] = [later - 1, later].map(|at| pending[tokens[at].position].brief(2_000));
+        if one == other {
             continue;
         }
         let alike = one.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();

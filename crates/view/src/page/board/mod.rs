@@ -317,7 +317,7 @@ impl State {
         self.effects.push(Effect::Focus(focus));
     }
 
-    /// A change from one of the inspector's buttons.
+    /// A change from the inspector, which keeps its fields as they are.
     fn amend(&mut self, edit: Edit) {
         if let Some(changed) = self.checked(&Change::Edit(edit)) {
             self.accept(&changed);

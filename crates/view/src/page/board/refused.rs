@@ -2,7 +2,7 @@
 
 use super::{Board, Selection};
 use crate::page::State;
-use lockstep_lang::edit::{Change, Edit, Objection};
+use lockstep_lang::edit::{Edit, Objection};
 
 /// One of the inspector's fields.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,9 +35,8 @@ impl State {
         if self.board.refused_in(slot).is_some() {
             self.board.edit().refused = None;
         }
-        if let Some(changed) = self.checked(&Change::Edit(edit)) {
-            self.accept(&changed);
-        } else if let Some(objection) = self.board.objection.clone() {
+        self.amend(edit);
+        if let Some(objection) = self.board.objection.clone() {
             let selection = self.board.selection.clone();
             self.board.edit().refused =
                 Some(RefusedTyping { selection, slot, text: text.into(), objection, is_in_view: true });
