@@ -1,72 +1,78 @@
-// Moves the stage's tokens from where they were a step ago. It reads no layout: the wasm has written each place into a style.
+// Hands the tokens' flights to a worker. Even an animation that the compositor runs would cost this thread four more frames.
+import type { Flight, Look, Order, Point } from "./flight";
+import { theme } from "./theme";
+
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
-const FLIGHT_MS = 380;
+const looks = new Map<string, Look>();
 
-interface Point {
-  x: number;
-  y: number;
+/** How the style sheet draws a token or a group with some classes. */
+function lookOf(classes: string): Look {
+  const key = `${theme()} ${classes}`;
+  const known = looks.get(key);
+  if (known) return known;
+  const sample = document.body.appendChild(Object.assign(document.createElement("button"), { className: classes }));
+  const style = getComputedStyle(sample);
+  const corners = [style.borderTopLeftRadius, style.borderTopRightRadius, style.borderBottomRightRadius, style.borderBottomLeftRadius];
+  const font = `${style.fontSize} ${style.fontFamily}`;
+  const look = { fill: style.backgroundColor, edge: style.borderTopColor, ink: style.color, font, corners: corners.map(parseFloat) };
+  sample.remove();
+  looks.set(key, look);
+  return look;
 }
 
-interface Shot {
-  at: number;
-  isFault: boolean;
-  tokens: Map<string, { element: HTMLElement; place: Point }>;
-}
+export class Sky {
+  private painter: Worker | undefined;
+  private canvas: HTMLCanvasElement | undefined;
+  private isHandedOver = false;
+  private scrolled: Point = { x: 0, y: 0 };
+  private announced: Flight[] = [];
+  private readonly sizes = new ResizeObserver((entries) => entries.forEach((entry) => this.fit(entry)));
 
-const centre = ({ style }: HTMLElement): Point => ({
-  x: parseFloat(style.left) + parseFloat(style.width) / 2,
-  y: parseFloat(style.top) + parseFloat(style.height) / 2,
-});
-const offset = (from: Point, to: Point): string => `${to.x - from.x}px ${to.y - from.y}px`;
-
-function shoot(boards: HTMLElement): Shot {
-  const tokens = [...boards.querySelectorAll<HTMLElement>("button.token[data-message]")];
-  return {
-    at: Number(boards.dataset.at),
-    isFault: boards.dataset.isFault === "true",
-    tokens: new Map(tokens.map((element) => [element.dataset.message ?? "", { element, place: centre(element) }])),
-  };
-}
-
-function launch(token: HTMLElement, from: Keyframe, to: Keyframe): Animation {
-  // The compositor moves it, but the main thread would draw the last frames of one that ran out. So it is given time to spare.
-  return token.animate([{ ...from, easing: "ease-in-out" }, { ...to, offset: 0.5 }, to], 2 * FLIGHT_MS);
-}
-
-function fly(boards: HTMLElement, before: Shot, now: Shot): void {
-  const isForward = now.at > before.at;
-  const isFault = (isForward ? now : before).isFault;
-  /** A fault makes and ends a token where it stands. */
-  const beyond = (token: HTMLElement, end: "from" | "to"): Keyframe => {
-    const tile = isFault ? null : document.getElementById(`tile-${token.dataset[end]}`);
-    return { translate: tile ? offset(centre(token), centre(tile)) : "0 0", opacity: 0, scale: 0.6 };
-  };
-  const here = { translate: "0 0", opacity: 1, scale: 1 };
-  const flights: Animation[] = [];
-  for (const [message, { element, place }] of now.tokens) {
-    const was = before.tokens.get(message)?.place;
-    if (!was) flights.push(launch(element, { ...beyond(element, isForward ? "from" : "to"), opacity: 0.5 }, here));
-    else if (was.x !== place.x || was.y !== place.y) flights.push(launch(element, { translate: offset(place, was) }, { translate: "0 0" }));
+  /** For the next call of `fly`. */
+  add(label: string, course: Flight["course"], classes: string, tint: string, places: Int32Array): void {
+    if (stillness.matches) return;
+    const [x = 0, y = 0, width = 0, height = 0, farX = 0, farY = 0] = places;
+    const ground = lookOf(`group ${tint}`).fill;
+    this.announced.push({ label, course, look: lookOf(classes), ground, place: { x, y, width, height }, farEnd: { x: farX, y: farY } });
   }
-  // A ghost is unseen once its flight is over. To remove it then would cost a layout of its own.
-  const ghosts = boards.querySelector(".ghosts");
-  ghosts?.replaceChildren();
-  for (const [message, { element }] of before.tokens) {
-    if (now.tokens.has(message)) continue;
-    const ghost = Object.assign(document.createElement("span"), { className: element.className, textContent: element.textContent });
-    ghost.style.cssText = element.style.cssText;
-    ghosts?.append(ghost);
-    flights.push(launch(ghost, here, beyond(element, isForward ? "to" : "from")));
+
+  fly(canvas: HTMLCanvasElement, scale: number): void {
+    const flights = this.announced.splice(0);
+    // A stage that has just come into sight has no past.
+    if (canvas !== this.canvas) this.adopt(canvas);
+    else this.launch(flights, scale);
   }
-  if (flights.length > 0) setTimeout(() => flights.forEach((flight) => flight.cancel()), FLIGHT_MS);
-}
 
-let last: Shot | undefined;
+  private adopt(canvas: HTMLCanvasElement): void {
+    this.canvas = canvas;
+    this.isHandedOver = false;
+    this.scrolled = { x: 0, y: 0 };
+    this.sizes.disconnect();
+    this.sizes.observe(canvas);
+    const stage = canvas.parentElement?.querySelector(".stage");
+    stage?.addEventListener("scroll", () => {
+      this.scrolled = { x: stage.scrollLeft, y: stage.scrollTop };
+      this.launch([], 1);
+    });
+  }
 
-/** To be called after each drawing. */
-export function moveTokens(): void {
-  const [boards, before] = [document.querySelector<HTMLElement>(".boards"), last];
-  last = boards && !stillness.matches ? shoot(boards) : undefined;
-  if (!boards || !before || !last || Math.abs(last.at - before.at) !== 1) return;
-  fly(boards, before, last);
+  /** With reduced motion the canvas has no size, and so no worker is started. */
+  private fit({ contentRect }: ResizeObserverEntry): void {
+    if (contentRect.width === 0 || !this.canvas) return;
+    this.painter ??= new Worker(new URL("painter.js", import.meta.url));
+    if (!this.isHandedOver) {
+      this.isHandedOver = true;
+      const canvas = this.canvas.transferControlToOffscreen();
+      this.tell({ canvas }, [canvas]);
+    }
+    this.tell({ size: { width: contentRect.width, height: contentRect.height } });
+  }
+
+  private launch(flights: Flight[], scale: number): void {
+    this.tell({ flights, scale, scrolled: this.scrolled, density: devicePixelRatio });
+  }
+
+  private tell(order: Order, transfer: Transferable[] = []): void {
+    this.painter?.postMessage(order, transfer);
+  }
 }

@@ -4,7 +4,7 @@ import { guardDoubleClicks } from "./clicks";
 import { showCrash } from "./crash";
 import { download } from "./dom";
 import { acceptDrops } from "./dropping";
-import { moveTokens } from "./flights";
+import { Sky } from "./flights";
 import { focus, keepFocus, watchFocus } from "./focus";
 import { bindKeys } from "./keys";
 import { linkHovering } from "./linking";
@@ -17,8 +17,7 @@ import { startWorker } from "./worker";
 
 const editor = new TextPane();
 const splitter = new Splitter();
-/** By component, how often it has been drawn. */
-const drawings = new Map<string, number>();
+const sky = new Sky();
 const crash = (message: string): void => showCrash(message, editor.text());
 
 const lockstepHost = {
@@ -37,8 +36,8 @@ const lockstepHost = {
     splitter.announce();
     requestAnimationFrame(() => document.querySelector(".room")?.scrollTo(0, 0));
   },
-  countDrawing: (component: string): void => void drawings.set(component, (drawings.get(component) ?? 0) + 1),
-  drawings,
+  addFlight: sky.add.bind(sky),
+  fly: sky.fly.bind(sky),
   resetText: (text: string): void => editor.reset(text),
   replaceText: (text: string): void => editor.replace(text),
   showDiagnostics: editor.showDiagnostics.bind(editor),
@@ -71,7 +70,6 @@ const lockstepHost = {
   download,
   focus,
   keepFocus,
-  moveTokens,
   showStep,
   startWorker,
   switchTheme,

@@ -44,19 +44,14 @@ function planFlights(cards: Element): () => void {
   return () => flights.forEach(({ chip, translate }) => chip.animate([{ translate, scale: 1.3 }, { translate: "0 0", scale: 1 }], { duration: 420, easing: "ease-in-out" }));
 }
 
-let pendingFrame = 0;
-
-/** It reads the layout in the next frame, which needs it anyway, and only then writes. */
+/** To be called once all is drawn. It reads the layout, which the next frame needs anyway, and only then writes. */
 export function showStep(): void {
-  cancelAnimationFrame(pendingFrame);
-  pendingFrame = requestAnimationFrame(() => {
-    const column = document.querySelector(".tables th.active");
-    const writes = [planScroll(column?.closest(".section"), column)];
-    const cards = document.querySelector(".cards");
-    if (cards) {
-      const candidates = [".card.ran:focus-within", ".card.ran", ".card:has(.suggested)"].map((selector) => cards.querySelector(selector));
-      writes.push(planScroll(candidates.find((card) => card !== null)), planFlights(cards));
-    }
-    writes.forEach((write) => write());
-  });
+  const column = document.querySelector(".tables th.active");
+  const writes = [planScroll(column?.closest(".section"), column)];
+  const cards = document.querySelector(".cards");
+  if (cards) {
+    const candidates = [".card.ran:focus-within", ".card.ran", ".card:has(.suggested)"].map((selector) => cards.querySelector(selector));
+    writes.push(planScroll(candidates.find((card) => card !== null)), planFlights(cards));
+  }
+  writes.forEach((write) => write());
 }

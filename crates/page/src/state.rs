@@ -141,7 +141,7 @@ impl State {
         self.canvas.follow(&self.run, &mut self.shell);
         self.refresh_deferred();
         let suggestion = self.suggestion();
-        self.screen.refresh(&self.run, &self.panes, &self.canvas, suggestion);
+        self.screen.refresh(&mut self.run, &self.panes, &self.canvas, suggestion);
     }
 
     fn go_through_history(&mut self, go: fn(&mut Run) -> bool) {

@@ -2,6 +2,7 @@
 
 use gloo::utils::window;
 use lockstep_page::{Browser, Trouble};
+use wasm_bindgen::JsValue;
 
 pub struct Window;
 
@@ -42,6 +43,11 @@ impl Browser for Window {
 
     fn read(&self, key: &str) -> Option<String> {
         storage()?.get_item(key).ok()?
+    }
+
+    fn holds(&self, key: &str, value: &str) -> bool {
+        let found = storage().and_then(|storage| js_sys::Reflect::get(&storage, &key.into()).ok());
+        found.is_some_and(|found| found == JsValue::from(value))
     }
 
     fn write(&self, key: &str, value: &str) -> Result<(), Trouble> {

@@ -21,16 +21,15 @@ extern "C" {
     /// Wakes the editor if it has come into sight, and scrolls a narrow page to its start.
     #[wasm_bindgen(js_name = showArrangement)]
     pub fn show_arrangement();
-    /// Every component calls it, so that a test can count what an action draws again.
-    #[wasm_bindgen(js_name = countDrawing)]
-    pub fn count_drawing(component: &str);
     pub fn focus(selector: &str, only_if_lost: bool);
     /// If what had the focus has gone, gives it to what has taken its place.
     #[wasm_bindgen(js_name = keepFocus)]
     pub fn keep_focus();
-    /// Moves each token of the stage from where the last drawing had it.
-    #[wasm_bindgen(js_name = moveTokens)]
-    pub fn move_tokens();
+    /// `places` are the token's left, top, width and height, and then the far end of its flight.
+    #[wasm_bindgen(js_name = addFlight)]
+    pub fn add_flight(label: &str, course: &str, classes: &str, ground: &str, places: &[i32]);
+    /// Starts the flights that have been added, and ends any others.
+    pub fn fly(canvas: web_sys::Element, scale: f64);
     /// Calls back with whether the browser allowed it.
     pub fn copy(text: &str, done: JsValue);
     /// Calls back with its text, or with nothing if that could not be had.
@@ -46,4 +45,20 @@ extern "C" {
     #[wasm_bindgen(js_name = settleIn)]
     pub fn settle_in();
     pub fn crash(message: &str);
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// A test defines it before the page starts, to count what an action draws again.
+    #[wasm_bindgen(thread_local_v2, js_name = onLockstepDrawing)]
+    static ON_DRAWING: Option<js_sys::Function>;
+}
+
+/// Every component calls it.
+pub fn count_drawing(component: &str) {
+    ON_DRAWING.with(|listener| {
+        if let Some(listener) = listener {
+            listener.call1(&JsValue::NULL, &component.into()).ok();
+        }
+    });
 }

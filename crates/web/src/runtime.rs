@@ -170,7 +170,6 @@ impl Runtime {
                 _ => {}
             }
         }
-        host::move_tokens();
         host::keep_focus();
     }
 

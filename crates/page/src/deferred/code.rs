@@ -76,7 +76,7 @@ fn refresh(state: &mut State) {
         writing(state).refresh_imports();
     }
     let suggestion = state.suggestion();
-    state.screen.refresh_cards(&state.run, &state.panes, suggestion);
+    state.screen.refresh_cards(&mut state.run, &state.panes, suggestion);
 }
 
 fn open_lesson(state: &mut State, number: &str) -> Result<(), String> {

@@ -2,9 +2,11 @@
 //!
 //! A link or an example keeps its own address until it is changed. It then becomes a stored document, `#d=ID`.
 
+use super::stored::Receipt;
 use super::{Context, Files, Stored};
 use crate::run::{Difference, Run};
 use crate::{DocumentId, Effect, Timer, Trouble};
+use std::borrow::Cow;
 
 #[derive(Default)]
 pub struct OpenDocument {
@@ -16,6 +18,8 @@ pub struct OpenDocument {
     pub(super) name: String,
     /// What this tab last read or wrote.
     pub(super) base: Option<Stored>,
+    /// Only if it wrote that.
+    pub(super) receipt: Option<Receipt>,
     pub(super) is_unsaved: bool,
     is_save_due: bool,
 }
@@ -111,11 +115,15 @@ impl Context<'_> {
             return;
         }
         let (mut ours, mut id) = (self.stored(), self.files.open.id.clone());
-        let theirs = id.as_ref().map_or(Ok(None), |id| Stored::read(&*self.shell.browser, id));
+        let theirs = match &id {
+            Some(_) if self.is_as_saved() => Ok(self.files.open.base.as_ref().map(Cow::Borrowed)),
+            Some(id) => Stored::read(&*self.shell.browser, id).map(|found| found.map(Cow::Owned)),
+            None => Ok(None),
+        };
         let is_base = |stored: &Stored| self.files.open.base.as_ref().is_some_and(|base| base.has_content_of(stored));
         let remark = match theirs {
             Ok(Some(theirs)) if is_base(&theirs) || theirs.has_content_of(&ours) => {
-                ours.name = theirs.name;
+                ours.name.clone_from(&theirs.name);
                 None
             }
             // It was changed or deleted elsewhere, and here it was only looked through.
@@ -132,10 +140,12 @@ impl Context<'_> {
             }
         };
         let id = id.unwrap_or_else(|| self.fresh_document_id());
-        self.files.open.trouble = ours.write(&*self.shell.browser, &id).err();
-        if self.files.open.trouble.is_none() {
-            self.files.open = OpenDocument::stored_as(id, ours);
-            remark.into_iter().for_each(|remark| self.shell.warn(remark));
+        match self.write_open(&ours, &id) {
+            Ok(receipt) => {
+                self.files.open = OpenDocument { receipt: Some(receipt), ..OpenDocument::stored_as(id, ours) };
+                remark.into_iter().for_each(|remark| self.shell.warn(remark));
+            }
+            Err(trouble) => self.files.open.trouble = Some(trouble),
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use super::Context;
 use crate::guide::Score;
-use crate::run::{Position, Tail};
+use crate::run::{Position, Tail, shared_steps};
 use crate::shell::Ids;
-use crate::{Branch, Browser, Controls, DocumentId, Entry, QueueName, Text, Trouble, Work};
+use crate::{Branch, Browser, Controls, DocumentId, Entry, QueueName, Snapshot, Text, Trouble, Work};
 use lockstep_engine::Name;
 use lockstep_explore::Restrictions;
-use lockstep_view::saved::{VERSION, print_settings, read_run, read_settings};
+use lockstep_lang::read_act;
+use lockstep_view::saved::{VERSION, print_settings, read_settings};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
@@ -40,7 +41,7 @@ pub struct Stored {
 pub struct StoredBranch {
     pub name: String,
     pub settings: Vec<(String, String)>,
-    pub steps: Vec<String>,
+    pub steps: Vec<Rc<str>>,
     /// Runs of steps that were chosen at random: the index of the first, how many, and their seed.
     #[serde(default)]
     pub random: Vec<(usize, usize, u32)>,
@@ -54,8 +55,20 @@ pub struct StoredBranch {
     pub loop_start: Option<usize>,
 }
 
+/// What a tab keeps of its last save, so that the next one neither parses nor prints a long run again.
+pub(super) struct Receipt {
+    json: String,
+    work: Snapshot<Work>,
+}
+
+fn key(id: &DocumentId) -> String {
+    format!("{PREFIX}{}", id.0)
+}
+
 impl StoredBranch {
-    fn of(branch: &Branch) -> Self {
+    /// `printed` are its first steps.
+    fn of(branch: &Branch, printed: &[Rc<str>]) -> Self {
+        let unprinted = branch.steps[printed.len()..].iter().map(|entry| entry.step.to_string().into());
         let (mut random, mut first) = (Vec::new(), 0);
         for alike in branch.steps.chunk_by(|a, b| a.seed == b.seed) {
             random.extend(alike[0].seed.map(|seed| (first, alike.len(), seed)));
@@ -64,7 +77,7 @@ impl StoredBranch {
         Self {
             name: branch.name.clone(),
             settings: print_settings(&branch.settings),
-            steps: branch.steps.iter().map(|entry| entry.step.to_string()).collect(),
+            steps: printed.iter().cloned().chain(unprinted).collect(),
             random,
             restricted: (0..branch.steps.len()).filter(|at| branch.steps[*at].was_restricted).collect(),
             loop_start: branch.loop_start,
@@ -73,7 +86,9 @@ impl StoredBranch {
     }
 
     fn read(&self, ids: &mut Ids) -> Result<Branch, String> {
-        let mut branch = Branch::new(ids, &self.name, read_settings(&self.settings)?, read_run(&self.steps)?);
+        let settings = read_settings(&self.settings)?;
+        let steps = self.steps.iter().map(|step| read_act(step)).collect::<Result<_, _>>()?;
+        let mut branch = Branch::new(ids, &self.name, settings, steps);
         let mut entries: Vec<&mut Entry> = branch.steps.edit().iter_mut().map(Rc::make_mut).collect();
         let mut done = 0;
         for (first, count, seed) in &self.random {
@@ -99,15 +114,19 @@ impl Stored {
             }
             parsed => parsed.map_err(|_| "what this browser has stored for it is damaged"),
         };
-        browser.read(&format!("{PREFIX}{}", id.0)).map(parse).transpose()
+        browser.read(&key(id)).map(parse).transpose()
     }
 
     pub fn write(&self, browser: &dyn Browser, id: &DocumentId) -> Result<(), Trouble> {
-        browser.write(&format!("{PREFIX}{}", id.0), &serde_json::to_string(self).expect("it is plain data"))
+        browser.write(&key(id), &self.json())
+    }
+
+    fn json(&self) -> String {
+        serde_json::to_string(self).expect("it is plain data")
     }
 
     pub fn remove(browser: &dyn Browser, id: &DocumentId) {
-        browser.remove(&format!("{PREFIX}{}", id.0));
+        browser.remove(&key(id));
     }
 
     /// The latest come first.
@@ -148,7 +167,7 @@ impl Context<'_> {
             title: self.run.document().title.clone(),
             saved_at: self.shell.browser.now(),
             text: text.to_string(),
-            branches: branches.iter().map(StoredBranch::of).collect(),
+            branches: branches.iter().map(|branch| StoredBranch::of(branch, self.printed_steps(branch))).collect(),
             current: branches.iter().position(|branch| branch.id == self.run.position.branch).unwrap_or(0),
             step: self.run.position.step,
             seed: controls.seed,
@@ -156,6 +175,29 @@ impl Context<'_> {
             held: controls.restrictions.held.clone(),
             attempt: self.score,
         }
+    }
+
+    /// The first steps of a branch, as far as the last save had them.
+    fn printed_steps(&self, branch: &Branch) -> &[Rc<str>] {
+        let Some((base, receipt)) = self.files.open.base.as_ref().zip(self.files.open.receipt.as_ref()) else { return &[] };
+        let mut saved = receipt.work.branches.iter().zip(&base.branches);
+        match saved.find(|(then, _)| then.id == branch.id) {
+            Some((then, stored)) => &stored.steps[..shared_steps(&then.steps, &branch.steps)],
+            None => &[],
+        }
+    }
+
+    /// Whether storage still has the open document exactly as this tab last saved it.
+    pub(super) fn is_as_saved(&self) -> bool {
+        let saved = self.files.open.id.as_ref().zip(self.files.open.receipt.as_ref());
+        saved.is_some_and(|(id, receipt)| self.shell.browser.holds(&key(id), &receipt.json))
+    }
+
+    /// `stored` is of the present work.
+    pub(super) fn write_open(&self, stored: &Stored, id: &DocumentId) -> Result<Receipt, Trouble> {
+        let json = stored.json();
+        self.shell.browser.write(&key(id), &json)?;
+        Ok(Receipt { json, work: self.run.work.clone() })
     }
 
     pub(super) fn fresh_document_id(&self) -> DocumentId {

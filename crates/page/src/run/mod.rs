@@ -18,6 +18,7 @@ pub use branching::Branching;
 pub use clock::Clock;
 pub(crate) use history::{Difference, Gesture};
 pub use meddling::Meddling;
+pub(crate) use scene::Record;
 pub use scene::{Scene, Suggestion};
 pub use stepping::{Addition, Drafts, Stepping};
 pub use time::Travel;

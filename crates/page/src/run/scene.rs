@@ -5,7 +5,7 @@ use super::looping::Looping;
 use super::player::Player;
 use super::{Branch, Clock, Run, Steps};
 use crate::Snapshot;
-use lockstep_engine::{Graph, Name, NodeId, World};
+use lockstep_engine::{Graph, Name, NodeId, Trace, World};
 use lockstep_explore::Restrictions;
 use lockstep_lang::{Diagnostic, Document};
 use lockstep_view::{Activity, Moment, Refused, activity};
@@ -50,6 +50,13 @@ pub struct Scene {
     /// The first `expect` of that run that fails, with how many steps come before it.
     unmet: Option<(usize, Diagnostic)>,
     key: SceneKey,
+}
+
+/// What the panes read beside a scene.
+pub(crate) struct Record<'a> {
+    pub trace: &'a Trace,
+    /// The scene's, but open to change, since reading an output's history changes what a world has at hand.
+    pub moment: &'a mut Moment,
 }
 
 /// The control that is highlighted.
@@ -143,11 +150,6 @@ impl Scene {
         &self.moment.now
     }
 
-    /// A copy, since reading an output's history changes what a world has at hand.
-    pub(crate) fn moment_to_read(&self) -> Moment {
-        Moment { now: self.moment.now.clone(), before: self.moment.before.clone() }
-    }
-
     pub fn is_settled(&self) -> bool {
         self.activity == Activity::Settled
     }
@@ -207,6 +209,11 @@ impl Run {
             }
             self.scene = Snapshot::new(scene);
         }
+    }
+
+    pub(crate) fn record(&mut self) -> Record<'_> {
+        let session = &mut self.player.session;
+        Record { trace: &session.timeline.trace, moment: &mut session.moment }
     }
 
     /// With a lesson's own, if it has one. In the past there is none, as the next step is known.

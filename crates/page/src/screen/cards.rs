@@ -2,6 +2,7 @@
 
 use super::trees::Tree;
 use super::{Controls, message_number, shown_members};
+use crate::run::Record;
 use crate::{Panes, Scene};
 use lockstep_engine::{Name, Trace};
 use lockstep_view::cards::{Card, Inbox, Named};
@@ -35,7 +36,7 @@ pub struct MemberCard {
 }
 
 impl Cards {
-    pub(super) fn new(controls: &Controls, trace: &Trace, panes: &Panes) -> Self {
+    pub(super) fn new(controls: &Controls, record: Record, panes: &Panes) -> Self {
         let scene = &controls.scene;
         let graph = scene.graph();
         let mut members = Vec::new();
@@ -49,8 +50,7 @@ impl Cards {
         } else {
             members.extend(graph.members.iter().position(|member| Some(&member.name) == panes.selected.as_ref()));
         }
-        let mut moment = scene.moment_to_read();
-        let cards = members.into_iter().map(|member| MemberCard::read(scene, &mut moment, trace, panes, member));
+        let cards = members.into_iter().map(|member| MemberCard::read(scene, record.moment, record.trace, panes, member));
         Self { cards: cards.collect(), folded, controls: controls.clone() }
     }
 }

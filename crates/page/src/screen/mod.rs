@@ -7,6 +7,7 @@ pub mod table;
 pub mod timeline;
 pub mod traffic;
 pub mod trees;
+pub mod window;
 
 use crate::canvas::Canvas;
 use crate::run::Run;
@@ -28,7 +29,7 @@ pub struct Screen {
     pub table: Derived<(Snapshot<Scene>, Vec<String>), table::Table>,
     pub timeline: Derived<TimelineInputs, timeline::Timeline>,
     pub traffic: Derived<(Snapshot<Scene>, Snapshot<Canvas>), traffic::Traffic>,
-    window: timeline::Window,
+    window: window::Window,
 }
 
 /// A value, with all that it was made from.
@@ -78,34 +79,34 @@ impl Controls {
 impl Screen {
     pub(crate) fn refresh(
         &mut self,
-        run: &Run,
+        run: &mut Run,
         panes: &Panes,
         canvas: &Snapshot<Canvas>,
         suggestion: Option<Suggestion>,
     ) {
-        let scene = &run.scene;
-        let trace = &run.session().timeline.trace;
+        let scene = &run.scene.clone();
+        let traced = run.traced;
 
         let has_stage = panes.has_processes() && !panes.is_listed;
         let inputs = has_stage.then(|| (Controls::new(run, suggestion), panes.clone()));
-        self.stage.follow(inputs, |(controls, panes), earlier| stage::Stage::new(controls, trace, panes, earlier));
+        let record = &mut run.record();
+        self.stage.follow(inputs, |(controls, panes), earlier| stage::Stage::new(controls, record, panes, earlier));
 
         let inputs = (panes.arrangement == Arrangement::Step).then(|| (scene.clone(), panes.unfolded.clone()));
-        self.table.follow(inputs, |_, earlier| table::Table::new(scene, panes, earlier));
+        self.table.follow(inputs, |_, earlier| table::Table::new(scene, record.moment, panes, earlier));
 
         let steps = self.window.follow(scene.at, scene.steps.len() + 1, panes.step_room);
-        let inputs = panes.has_timeline().then(|| (scene.clone(), steps.clone(), run.traced));
-        self.timeline.follow(inputs, |_, earlier| timeline::Timeline::new(scene, trace, steps, run.traced, earlier));
+        let inputs = panes.has_timeline().then(|| (scene.clone(), steps.clone(), traced));
+        self.timeline.follow(inputs, |_, earlier| timeline::Timeline::new(scene, record.trace, steps, traced, earlier));
 
         let has_graph = panes.has_overview() || panes.arrangement == Arrangement::Build;
         let inputs = has_graph.then(|| (scene.clone(), canvas.clone()));
         self.traffic.follow(inputs, |_, _| traffic::Traffic::new(scene, canvas));
     }
 
-    pub(crate) fn refresh_cards(&mut self, run: &Run, panes: &Panes, suggestion: Option<Suggestion>) {
+    pub(crate) fn refresh_cards(&mut self, run: &mut Run, panes: &Panes, suggestion: Option<Suggestion>) {
         let inputs = panes.has_cards().then(|| (Controls::new(run, suggestion), panes.clone()));
-        let trace = &run.session().timeline.trace;
-        self.cards.follow(inputs, |(controls, panes), _| cards::Cards::new(controls, trace, panes));
+        self.cards.follow(inputs, |(controls, panes), _| cards::Cards::new(controls, run.record(), panes));
     }
 
     pub(crate) fn scroll_steps(&mut self, by: isize) {

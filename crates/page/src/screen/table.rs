@@ -72,7 +72,6 @@ pub struct Row {
 
 #[derive(PartialEq)]
 pub struct Entry {
-    pub has_run: bool,
     /// The node's cell, a singleton output's value, or a hop's queues by sender.
     pub lines: Vec<Tree>,
     /// How many parts of that have no line.
@@ -82,9 +81,9 @@ pub struct Entry {
 }
 
 impl Table {
-    pub(super) fn new(scene: &Scene, panes: &Panes, earlier: Option<&Self>) -> Self {
+    pub(super) fn new(scene: &Scene, moment: &mut Moment, panes: &Panes, earlier: Option<&Self>) -> Self {
         let is_whole = panes.is_unfolded(ALL_NODES_KEY);
-        let mut reader = Reader { scene, panes, moment: scene.moment_to_read(), is_whole };
+        let mut reader = Reader { scene, panes, moment, is_whole };
         let section = |location: usize| {
             let earlier = earlier.and_then(|table| table.sections.get(location));
             Snapshot::renewed(earlier, reader.section(location, earlier))
@@ -117,7 +116,7 @@ impl Heading {
 struct Reader<'a> {
     scene: &'a Scene,
     panes: &'a Panes,
-    moment: Moment,
+    moment: &'a mut Moment,
     is_whole: bool,
 }
 
@@ -218,7 +217,7 @@ impl<'a> Reader<'a> {
 
         let is_news = |value: &Value| *value != Value::list([]) && held.as_ref().is_none_or(|(now, _)| now != value);
         let wire = carried.filter(is_news).map(|value| value.brief(DETAIL.letters));
-        let mut entry = Entry { has_run, lines: Vec::new(), unlisted: 0, wire };
+        let mut entry = Entry { lines: Vec::new(), unlisted: 0, wire };
         if let Op::Hop(hop) = node.op {
             entry.lines = self.queues(hop, me);
         } else if let Some((now, before)) = held {

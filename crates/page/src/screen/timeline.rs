@@ -1,53 +1,20 @@
 //! The part of a run that the space-time diagram has room for. Making it costs the same however long the run is.
 
 use crate::run::chips::Evidence;
-use crate::{Scene, Snapshot, StepId, Steps};
+use crate::{Entry, Scene, Snapshot, StepId, Steps};
 use lockstep_draw::{Fate, Fates, message_label, struck_members};
-use lockstep_engine::{Claim, FaultKind, Incident, Interlude, Name, Pace, Trace};
+use lockstep_engine::{Claim, FaultKind, Incident, Interlude, Name, Pace, Trace, Value};
 use lockstep_value::abridged;
 use lockstep_view::explain::{CallBar, CallHistory};
 use std::ops::Range;
+use std::rc::Rc;
 
 const MAX_ARROWS: usize = 400;
 const MAX_MARKS: usize = 1_500;
 const MAX_CROSSES: usize = 100;
-
-/// Which steps are drawn. It moves by most of its width at once, so that most steps only add to the picture.
-#[derive(Default)]
-pub(super) struct Window {
-    first: usize,
-    /// The step that it last moved to show, and the room that it then had.
-    followed: Option<(usize, usize)>,
-    /// How long the run was when last seen.
-    count: usize,
-}
-
-impl Window {
-    pub fn scroll(&mut self, by: isize) {
-        self.first = self.first.saturating_add_signed(by);
-    }
-
-    /// `count` includes the start.
-    pub fn follow(&mut self, at: usize, count: usize, room: usize) -> Range<usize> {
-        let room = room.max(2);
-        let lead = room / 3;
-        self.first = if count <= room { 0 } else { self.first.min(count - 1 - lead) };
-        let followed = self.followed.replace((at, room));
-        if followed.is_none_or(|(_, earlier_room)| earlier_room != room) {
-            self.first = self.first.min(count.saturating_sub(room));
-        }
-        let is_new = followed != Some((at, room));
-        let is_growing = count == self.count + 1;
-        self.count = count;
-        if is_new && at == self.first + room {
-            // Only steps that are still to be made need room left for them.
-            self.first = if is_growing { at - lead } else { (at - lead).min(count - room) };
-        } else if is_new && !(self.first..self.first + room).contains(&at) {
-            self.first = at.saturating_sub(room / 2).min(count - room);
-        }
-        self.first..count.min(self.first + room)
-    }
-}
+/// A tooltip tells of so many outputs of a step, and so many messages of an arrow.
+const TOLD_OUTPUTS: usize = 6;
+const TOLD_MESSAGES: usize = 8;
 
 pub struct Timeline {
     /// Each member's name and location.
@@ -103,9 +70,21 @@ pub struct Mark {
     pub event: usize,
     pub spot: Spot,
     pub pace: Pace,
-    pub has_output: bool,
-    pub words: String,
     pub emphasis: Emphasis,
+    entry: Rc<Entry>,
+    outputs: Vec<(Name, Value)>,
+}
+
+impl Mark {
+    pub fn has_output(&self) -> bool {
+        !self.outputs.is_empty()
+    }
+
+    /// Only one that is drawn again needs these, as with an arrow.
+    pub fn words(&self) -> String {
+        let outputs = self.outputs.iter().map(|(name, value)| format!("\n{name} = {}", value.brief(80)));
+        abridged(&self.entry.step, 200) + &outputs.collect::<String>()
+    }
 }
 
 pub struct FaultMark {
@@ -126,8 +105,16 @@ pub struct Arrow {
     pub label: String,
     /// It stands for all messages that go the same way.
     pub count: usize,
-    pub words: String,
     pub emphasis: Emphasis,
+    /// The first of those, each with its hop.
+    messages: Vec<(Name, Value)>,
+}
+
+impl Arrow {
+    pub fn words(&self) -> String {
+        let lines = self.messages.iter().map(|(hop, value)| format!("{hop}: {}", value.brief(200)));
+        lines.collect::<Vec<_>>().join("\n")
+    }
 }
 
 impl FaultMark {
@@ -172,7 +159,9 @@ fn bundled(all: impl Iterator<Item = Arrow>, first_step: usize) -> Vec<Arrow> {
         match bundles.iter_mut().rfind(|bundle| way(bundle) == way(&arrow)) {
             Some(bundle) => {
                 bundle.count += 1;
-                bundle.words.extend((bundle.count <= 8).then(|| format!("\n{}", arrow.words)));
+                if bundle.count <= TOLD_MESSAGES {
+                    bundle.messages.extend(arrow.messages);
+                }
             }
             None => bundles.push(arrow),
         }
@@ -219,15 +208,13 @@ impl Timeline {
         };
         let mark = |index: usize| {
             let event = &trace.events[index];
-            let outputs = event.outputs.iter().take(6);
-            let outputs =
-                outputs.map(|(output, value)| format!("\n{} = {}", graph.outputs[*output].name, value.brief(80)));
+            let outputs = event.outputs.iter().take(TOLD_OUTPUTS);
             Mark {
                 event: index,
                 spot: spot(index),
                 pace: event.pace,
-                has_output: !event.outputs.is_empty(),
-                words: abridged(&scene.steps[event.step - 1].step, 200) + &outputs.collect::<String>(),
+                entry: scene.steps[event.step - 1].clone(),
+                outputs: outputs.map(|(output, value)| (graph.outputs[*output].name.clone(), value.clone())).collect(),
                 emphasis: emphasis(index),
             }
         };
@@ -242,7 +229,7 @@ impl Timeline {
                 is_waiting: taken_in.is_none_or(|step| step > scene.at),
                 label: abridged(&message_label(&graph.hops[message.hop].name, &message.value), 14),
                 count: 1,
-                words: format!("{}: {}", graph.hops[message.hop].name, message.value.brief(200)),
+                messages: vec![(graph.hops[message.hop].name.clone(), message.value.clone())],
                 emphasis: emphasis(message.received_by.filter(|_| causes.is_some()).unwrap_or(message.sent_by)),
             }
         };

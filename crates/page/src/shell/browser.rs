@@ -8,6 +8,10 @@ pub trait Browser {
     fn base_address(&self) -> String;
     fn keys(&self) -> Vec<String>;
     fn read(&self, key: &str) -> Option<String>;
+    /// Whether a key has this value. A browser can tell that sooner than it can hand over a long one.
+    fn holds(&self, key: &str, value: &str) -> bool {
+        self.read(key).is_some_and(|found| found == value)
+    }
     fn write(&self, key: &str, value: &str) -> Result<(), Trouble>;
     fn remove(&self, key: &str);
     /// Whether the page lies within another.

@@ -6,7 +6,7 @@ use super::gestures;
 use crate::dispatch::{Dispatch, use_dispatch};
 use crate::host;
 use crate::widgets::svg::{arrowhead, path};
-use crate::widgets::{Icon, icon_button, marked, repeating, use_size};
+use crate::widgets::{Icon, icon_button, marked, repeating, take_wheel, use_size};
 use gloo::events::EventListener;
 use lockstep_draw::{BLOCK_HEIGHT, BLOCK_WIDTH, LANE_HEADER};
 use lockstep_page::Snapshot;
@@ -84,6 +84,7 @@ struct Viewport {
     dragged: Option<BlockId>,
     has_moved: bool,
     _escape: EventListener,
+    _wheel: Option<EventListener>,
 }
 
 fn block_area(canvas: &Canvas, index: usize) -> Option<[i32; 4]> {
@@ -185,6 +186,7 @@ impl Component for Viewport {
             dragged: None,
             has_moved: false,
             _escape,
+            _wheel: None,
         }
     }
 
@@ -256,6 +258,12 @@ impl Component for Viewport {
         true
     }
 
+    fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        if is_first {
+            self._wheel = Some(take_wheel(&self.svg, context.link().callback(Input::Wheel)));
+        }
+    }
+
     fn view(&self, context: &Context<Self>) -> Html {
         host::count_drawing("Viewport");
         let (props, link) = (context.props(), context.link());
@@ -274,10 +282,6 @@ impl Component for Viewport {
                 name.starts_with("Arrow") || ["Enter", " ", "F2", "Delete", "Backspace", "Escape"].contains(&&*name);
             is_ours.then(|| key.prevent_default()).map(|()| Input::Key(key))
         });
-        let onwheel = link.callback(|wheel: WheelEvent| {
-            wheel.prevent_default();
-            Input::Wheel(wheel)
-        });
         let down = |edge: i32| edge.div_euclid(GRID) * GRID;
         let window = Window([down(left), down(top), down(right) + GRID, down(bottom) + GRID]);
         let picture = html! {
@@ -293,7 +297,7 @@ impl Component for Viewport {
                     onpointerdown={link.callback(Input::Down)} onpointermove={link.callback(Input::Move)}
                     onpointerup={link.callback(Input::Up)} onpointercancel={link.callback(Input::Up)}
                     onclick={link.callback(Input::Click)} ondblclick={link.callback(Input::DoubleClick)}
-                    onfocusin={link.callback(Input::Focus)} {onkeydown} {onwheel}>
+                    onfocusin={link.callback(Input::Focus)} {onkeydown}>
                     { arrowhead("canvas-tip") }
                     <g transform={format!("translate({:.0} {:.0}) scale({:.3})", camera.corner.0, camera.corner.1, camera.zoom)}>
                         { if props.size.0 > 0.0 { picture } else { Html::default() } }{ rope.unwrap_or_default() }

@@ -5,15 +5,17 @@ use super::space_time::picture;
 use crate::dispatch::{Dispatch, use_dispatch};
 use crate::host;
 use crate::widgets::svg::{arrowhead, rect};
-use crate::widgets::{marked, use_size};
+use crate::widgets::{marked, use_listener, use_size};
 use lockstep_page::screen::timeline::Timeline;
 use lockstep_page::{Action, Arranging, Meddling, Snapshot, StepId, Travel};
+use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
 const MIN_PITCH: i32 = 44;
 /// There are only a few, so that the picture seldom moves as a run grows.
 const WIDER_PITCHES: [i32; 2] = [96, 64];
+const POINTER_EVENTS: [&str; 5] = ["pointerdown", "pointermove", "pointerup", "pointercancel", "wheel"];
 
 #[derive(Clone, PartialEq, Properties)]
 pub struct Props {
@@ -28,7 +30,6 @@ struct Drag {
 }
 
 /// What the pointer does.
-#[derive(Clone)]
 struct Pointing {
     dispatch: Dispatch,
     props: Props,
@@ -84,9 +85,21 @@ impl Pointing {
         }
     }
 
-    fn on(&self, handle: fn(&Self, &PointerEvent)) -> Callback<PointerEvent> {
-        let own = self.clone();
-        Callback::from(move |pointer| handle(&own, &pointer))
+    fn turn(&self, wheel: &WheelEvent) {
+        let sideways = if wheel.shift_key() { wheel.delta_y() + wheel.delta_x() } else { wheel.delta_x() };
+        if sideways.abs() >= 20.0 {
+            self.dispatch.send(Action::ScrollSteps((sideways / 20.0) as isize));
+        }
+    }
+
+    fn follow(&self, event: &Event) {
+        match &*event.type_() {
+            "pointerdown" => self.press(event.unchecked_ref()),
+            "pointermove" => self.slide(event.unchecked_ref()),
+            "pointerup" => self.release(event.unchecked_ref()),
+            "wheel" => self.turn(event.unchecked_ref()),
+            _ => self.drag.set(None),
+        }
     }
 }
 
@@ -115,21 +128,14 @@ pub fn Diagram(props: &Props) -> Html {
             }
         }
     });
-    let pointing =
-        Pointing { dispatch: dispatch.clone(), props: props.clone(), grid: grid.clone(), frame: frame.clone(), drag };
-    let onwheel = Callback::from(move |wheel: WheelEvent| {
-        let sideways = if wheel.shift_key() { wheel.delta_y() + wheel.delta_x() } else { wheel.delta_x() };
-        if sideways.abs() >= 20.0 {
-            dispatch.send(Action::ScrollSteps((sideways / 20.0) as isize));
-        }
-    });
+    let pointing = Pointing { dispatch, props: props.clone(), grid: grid.clone(), frame: frame.clone(), drag };
+    let svg = use_node_ref();
+    use_listener(&svg, &POINTER_EVENTS, Callback::from(move |event| pointing.follow(&event)));
     let at = props.timeline.at;
     let now = grid.steps.contains(&at).then(|| rect("now", [grid.x(at) - 13, 2, 26, height - 4], 8));
     html! {
         <div class="diagram" ref={frame} tabindex="0" role="group" aria-label="Space-time diagram" {onkeydown}>
-            <svg width={width.to_string()} height={height.to_string()} aria-hidden="true" {onwheel}
-                onpointerdown={pointing.on(Pointing::press)} onpointermove={pointing.on(Pointing::slide)}
-                onpointerup={pointing.on(Pointing::release)} onpointercancel={pointing.on(|own, _| own.drag.set(None))}>
+            <svg width={width.to_string()} height={height.to_string()} aria-hidden="true" ref={svg}>
                 { arrowhead("diagram-tip") }
                 { now.unwrap_or_default() }
                 { moving.map(|drag| rect("target", [grid.x(drag.over) - 12, 2, 24, height - 4], 8)).unwrap_or_default() }

@@ -2,7 +2,7 @@
 
 use crate::dispatch::use_dispatch;
 use crate::host;
-use crate::widgets::{aside, breakable, button, flag, hint, scroller, tint, tree, verdict};
+use crate::widgets::{aside, breakable, button, flag, hint, location_and_number, scroller, tint, tree, verdict};
 use lockstep_page::screen::table::{self, ALL_NODES_KEY, Column, Table};
 use lockstep_page::{Arranging, Snapshot, Tab};
 use lockstep_value::plural;
@@ -80,15 +80,17 @@ fn Section(SectionProps { section }: &SectionProps) -> Html {
     host::count_drawing("Section");
     let dispatch = use_dispatch();
     let heading = |column: &Column| {
-        html! { <th class={activity(column.has_run)}>{ &*column.member }{ " " }<span class="pace">{ column.pace }</span></th> }
+        let (location, number) = location_and_number(&column.member);
+        html! { <th class={activity(column.has_run)}>{ location }<wbr />{ number }{ " " }<span class="pace">{ column.pace }</span></th> }
     };
     let unlisted = section.unlisted.as_ref().map(|(count, key)| {
         button("link fold", &plural(*count, "more member"), dispatch.on(Arranging::Unfold(key.clone())))
     });
-    let longest_name = section.columns.iter().map(|column| column.member.chars().count()).max().unwrap_or(0);
+    let letters = section.columns.first().map_or(0, |column| location_and_number(&column.member).0.chars().count());
     html! {
         <div class="section">
-            <table class={tint(section.location)} style={format!("--columns:{};--letters:{longest_name}", section.columns.len())}>
+            <table class={tint(section.location)} style={format!("--columns:{};--letters:{letters}", section.columns.len())}>
+                <colgroup><col />{ for section.columns.iter().map(|column| html! { <col class={activity(column.has_run)} /> }) }</colgroup>
                 <thead><tr><th class="corner">{ "node" }</th>{ for section.columns.iter().map(heading) }</tr></thead>
                 <tbody>{ for section.rows.iter().map(|row| html! { <Row key={row.node} row={row.clone()} /> }) }</tbody>
             </table>
@@ -132,5 +134,5 @@ fn Entry(EntryProps { entry }: &EntryProps) -> Html {
     let unlisted = (entry.unlisted > 0).then(|| aside(&format!("and {} more", entry.unlisted)));
     let wire = entry.wire.as_ref().map(|wire| html! { <code class="wire">{ wire }</code> });
     let lines = entry.lines.iter().map(|line| html! { <key={line.key.as_str()}>{ tree(line) }</> });
-    html! { <td class={activity(entry.has_run)}>{ lines.collect::<Html>() }{ unlisted.unwrap_or_default() }{ wire.unwrap_or_default() }</td> }
+    html! { <td>{ lines.collect::<Html>() }{ unlisted.unwrap_or_default() }{ wire.unwrap_or_default() }</td> }
 }

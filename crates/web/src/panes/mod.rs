@@ -11,6 +11,7 @@ mod parameters;
 mod processes;
 mod properties;
 mod run_bar;
+mod sky;
 mod space_time;
 mod stage;
 mod tile;

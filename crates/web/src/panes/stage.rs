@@ -1,11 +1,12 @@
 //! The stage: every member as a tile, and every waiting message as a token on its way.
 
+use super::sky::Sky;
 use super::tile::{Tile, lines, placed, whole_facts};
 use super::tokens::Tokens;
 use crate::dispatch::{Dispatch, use_dispatch};
 use crate::host;
 use crate::widgets::svg::{path, title};
-use crate::widgets::{Icon, flag, icon_toggle, tint, use_resizing, use_size};
+use crate::widgets::{Icon, icon_toggle, tint, use_resizing, use_size};
 use lockstep_page::screen::stage;
 use lockstep_page::{Arranging, Snapshot, Stepping};
 use lockstep_view::stage::{Fact, Fitted, Seating, Wall};
@@ -27,8 +28,10 @@ pub fn Stage(Props { stage }: &Props) -> Html {
     let dispatch = use_dispatch();
     let frame = use_node_ref();
     use_resizing(&frame, dispatch.with(|(width, height)| Arranging::FitStage(width, height)));
-    let is_small = stage.seating.as_ref().is_some_and(|seating| seating.scale < SMALL);
-    let zoom = (is_small || stage.is_zoomed).then(|| {
+    let scale = stage.seating.as_ref().map_or(1.0, |seating| seating.scale);
+    // The style sheet is given whole percents, and the flights must keep to those.
+    let percent = (scale * 100.0) as i32;
+    let zoom = (scale < SMALL || stage.is_zoomed).then(|| {
         let icon = if stage.is_zoomed { Icon::MINUS } else { Icon::PLUS };
         let onclick = dispatch.on(Arranging::Zoom(!stage.is_zoomed));
         html! { <span class="zoomer">{ icon_toggle(icon, "Tiles at full size", Some(stage.is_zoomed), onclick) }</span> }
@@ -36,8 +39,9 @@ pub fn Stage(Props { stage }: &Props) -> Html {
     html! {
         <div class="stage-room">
             <div class="scroller stage" ref={frame} role="group" aria-label="The stage" tabindex="0">
-                { stage.seating.as_deref().map(|seating| boards(&dispatch, stage, seating)).unwrap_or_default() }
+                { stage.seating.as_deref().map(|seating| boards(&dispatch, stage, seating, percent)).unwrap_or_default() }
             </div>
+            <Sky flights={stage.flights.clone()} scale={f64::from(percent) / 100.0} />
             // An `Option` that comes or goes would have Yew replace the element that is being measured.
             { zoom.unwrap_or_default() }
         </div>
@@ -53,7 +57,7 @@ fn wall(dispatch: &Dispatch, wall: &Wall) -> Html {
     }
 }
 
-fn boards(dispatch: &Dispatch, stage: &stage::Stage, seating: &Seating) -> Html {
+fn boards(dispatch: &Dispatch, stage: &stage::Stage, seating: &Seating, percent: i32) -> Html {
     let groups = seating.groups.iter().enumerate().filter(|(_, group)| group.width > 0 && group.height > 0);
     let groups = groups
         .map(|(location, group)| html! { <div class={classes!("group", tint(location))} style={placed(*group)} /> });
@@ -67,13 +71,11 @@ fn boards(dispatch: &Dispatch, stage: &stage::Stage, seating: &Seating) -> Html 
     let seats = stage.approaches.iter().zip(&stage.tiles).map(|(approach, tile)| {
         html! { <><Tokens approach={approach.clone()} /><Tile tile={tile.clone()} /></> }
     });
-    let style =
-        format!("width:{}px;height:{}px;zoom:{}%", seating.width, seating.height, (seating.scale * 100.0) as i32);
+    let style = format!("width:{}px;height:{}px;zoom:{percent}%", seating.width, seating.height);
     html! {
-        <div class="boards" {style} data-at={stage.at.to_string()} data-is-fault={flag(stage.is_fault)}>
+        <div class="boards" {style}>
             <div>{ for groups }</div>
             <svg class="trails" aria-hidden="true"><g>{ for trails }</g><g>{ for stage.walls.iter().map(|own| wall(dispatch, own)) }</g></svg>
-            <div class="ghosts" aria-hidden="true"></div>
             { seats.collect::<Html>() }
         </div>
     }

@@ -57,7 +57,7 @@ pub struct Props {
 pub fn Tile(Props { tile }: &Props) -> Html {
     host::count_drawing("Tile");
     let dispatch = use_dispatch();
-    let stage::Tile { name, member, hidden, .. } = &**tile;
+    let stage::Tile { name, hidden, .. } = &**tile;
     let class = classes!("tile", tint(tile.location), tile.condition, tile.has_run.then_some("ran"));
     let (location, number) = location_and_number(name);
     let select = dispatch.on(Arranging::Select((!tile.is_selected).then(|| name.clone())));
@@ -70,7 +70,7 @@ pub fn Tile(Props { tile }: &Props) -> Html {
     let remark =
         tile.remark.as_ref().map(|remark| html! { <span class="condition" title={remark.clone()}>{ remark }</span> });
     html! {
-        <div {class} style={placed(tile.frame)} role="group" aria-label={name.to_string()} id={format!("tile-{member}")}>
+        <div {class} style={placed(tile.frame)} role="group" aria-label={name.to_string()}>
             <div class="tile-head">
                 <button type="button" class="who" aria-label={name.to_string()} title="Opens its full card" aria-expanded={flag(tile.is_selected)} onclick={select}>
                     <span>{ location }</span><span>{ number }</span>

@@ -5,8 +5,10 @@ use crate::dispatch::{Dispatch, use_dispatch};
 use crate::host;
 use crate::widgets::{aside, button, code, hint, scroller, toggle, use_size};
 use lockstep_page::screen::timeline;
-use lockstep_page::{Branching, Meddling, Snapshot, Travel};
+use lockstep_page::screen::window::Window;
+use lockstep_page::{Branching, Entry, Meddling, Snapshot, Travel};
 use lockstep_value::abridged;
+use std::rc::Rc;
 use yew::prelude::*;
 
 /// Of a line in the list of steps, in pixels.
@@ -27,24 +29,17 @@ pub fn Timeline(Props { timeline }: &Props) -> Html {
     let lines = (height / LINE).max(1) as usize;
     let timeline::Timeline { at, length, all_steps, .. } = &**timeline;
 
-    // The list stays as it is while the current step is in it, so that a click does not move it.
-    let first = use_mut_ref(|| 0_usize);
+    let window = use_mut_ref(Window::default);
     let current = at.saturating_sub(1);
-    let ahead = if at == length && timeline.is_blocked { 2 } else { 0 };
-    let earliest = (current + ahead + 1).saturating_sub(lines).min(current);
-    let shown = (*first.borrow()).clamp(earliest, current).min(all_steps.len().saturating_sub(lines));
-    first.replace(shown);
-    let listed = all_steps.iter().enumerate().skip(shown).take(lines).map(|(index, entry)| {
+    // A step that does not apply is to be seen too, and the one after it.
+    let ahead = if at == length && timeline.is_blocked { 2.min(lines - 1) } else { 0 };
+    let last_wanted = (current + ahead).min(all_steps.len().saturating_sub(1));
+    let first = window.borrow_mut().follow(last_wanted, all_steps.len(), lines).start;
+    let first = first.clamp((last_wanted + 1).saturating_sub(lines), current);
+    let listed = all_steps.iter().enumerate().skip(first).take(lines).map(|(index, entry)| {
         let number = index + 1;
-        let words = abridged(&entry.step, 200);
         let is_looped = timeline.loop_start.is_some_and(|start| number > start);
-        html! {
-            <button type="button" key={number} class={classes!("step", (number > *length).then_some("greyed"), is_looped.then_some("looped"))}
-                aria-current={(number == *at).then_some("step")} title={words.clone()} onclick={dispatch.on(Travel::To(number))}>
-                { aside(&number.to_string()) }{ code(&words) }
-                { is_looped.then(|| html! { <span class="unseen">{ ", in the loop" }</span> }) }
-            </button>
-        }
+        html! { <Listed key={number} entry={entry.clone()} {number} is_current={number == *at} is_greyed={number > *length} {is_looped} /> }
     });
     let listed = match all_steps.is_empty() {
         true => hint("No steps yet. On the stage, feed an input, or press Tick."),
@@ -61,6 +56,30 @@ pub fn Timeline(Props { timeline }: &Props) -> Html {
                 <div class="list" ref={list}>{ listed }</div>
             </div>
         </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ListedProps {
+    entry: Rc<Entry>,
+    number: usize,
+    is_current: bool,
+    is_greyed: bool,
+    is_looped: bool,
+}
+
+#[function_component]
+fn Listed(props: &ListedProps) -> Html {
+    host::count_drawing("Listed");
+    let dispatch = use_dispatch();
+    let words = abridged(&props.entry.step, 200);
+    let class = classes!("step", props.is_greyed.then_some("greyed"), props.is_looped.then_some("looped"));
+    html! {
+        <button type="button" {class} aria-current={props.is_current.then_some("step")} title={words.clone()}
+            onclick={dispatch.on(Travel::To(props.number))}>
+            { aside(&props.number.to_string()) }{ code(&words) }
+            { props.is_looped.then(|| html! { <span class="unseen">{ ", in the loop" }</span> }) }
+        </button>
     }
 }
 

@@ -23,15 +23,17 @@ pub fn Tokens(Props { approach }: &Props) -> Html {
     html! { <div>{ for approach.messages.iter().map(|message| token(&dispatch, message)) }</div> }
 }
 
+/// The classes that a token also has in flight.
+pub fn look(message: &Message) -> Classes {
+    classes!("token", tint(message.location), message.is_held.then_some("held"), message.is_lie.then_some("lie"))
+}
+
 fn token(dispatch: &Dispatch, message: &Message) -> Html {
     let Message { token, queue, value, way, .. } = message;
     let position = token.position;
     let class = classes!(
-        "token",
-        tint(message.location),
-        message.is_held.then_some("held"),
+        look(message),
         message.is_suggested.then_some("suggested"),
-        message.is_lie.then_some("lie"),
         (message.urgency == Some(Urgency::Left(0))).then_some("due")
     );
     let left = message.urgency.map(Urgency::words);
@@ -72,7 +74,7 @@ fn token(dispatch: &Dispatch, message: &Message) -> Html {
     let key = number.clone().unwrap_or_else(|| format!("{} at {position}", queue.1));
     html! {
         <button type="button" {key} {class} style={placed(token.frame)} data-steps="" data-message={number} data-left={left}
-            data-from={message.sender.to_string()} data-to={message.receiver.to_string()} aria-pressed={message.is_chosen.map(flag)}
+            aria-pressed={message.is_chosen.map(flag)}
             {title} aria-label={label} {onclick} {oncontextmenu} {onkeydown}>{ &token.label }</button>
     }
 }

@@ -3,6 +3,7 @@
 mod buttons;
 mod fields;
 mod icons;
+mod listening;
 mod size;
 pub mod svg;
 mod trees;
@@ -11,6 +12,7 @@ mod words;
 pub use buttons::*;
 pub use fields::*;
 pub use icons::{Icon, ring};
+pub use listening::{take_wheel, use_listener};
 pub use size::{marked, use_resizing, use_size};
 pub use trees::tree;
 pub use words::*;

@@ -1,14 +1,16 @@
 //! The stage: every member as a tile, and every waiting message as a token on its way.
 
+mod flights;
 mod tiles;
 mod tokens;
 
+pub use flights::{Course, Flight};
 pub use tiles::{SourceButton, Tile};
 pub use tokens::{Approach, Message, Urgency};
 
 use super::Controls;
+use crate::run::Record;
 use crate::{Panes, Snapshot};
-use lockstep_engine::Trace;
 use lockstep_view::stage::{Facts, Seating, Wall, convoys, walls};
 
 pub struct Stage {
@@ -20,14 +22,16 @@ pub struct Stage {
     pub tiles: Vec<Snapshot<Tile>>,
     pub approaches: Vec<Snapshot<Approach>>,
     pub walls: Vec<Wall>,
-    pub at: usize,
-    pub is_fault: bool,
+    /// They stay the same value until a token moves again.
+    pub flights: Snapshot<Vec<Flight>>,
+    at: usize,
+    is_fault: bool,
 }
 
 impl Stage {
-    pub(super) fn new(controls: &Controls, trace: &Trace, panes: &Panes, earlier: Option<&Self>) -> Self {
+    pub(super) fn new(controls: &Controls, record: &mut Record, panes: &Panes, earlier: Option<&Self>) -> Self {
         let scene = &controls.scene;
-        let mut moment = scene.moment_to_read();
+        let Record { trace, moment } = record;
         let mut stage = Self {
             facts: Facts::read(&scene.document, &mut moment.now, moment.before.as_mut()),
             seating: None,
@@ -35,6 +39,7 @@ impl Stage {
             tiles: Vec::new(),
             approaches: Vec::new(),
             walls: Vec::new(),
+            flights: Snapshot::default(),
             at: scene.at,
             is_fault: scene.world().fault.is_some(),
         };
@@ -52,6 +57,16 @@ impl Stage {
         }
         stage.walls = walls(scene.world(), &seating);
         stage.seating = Some(Snapshot::renewed(earlier.and_then(|stage| stage.seating.as_ref()), seating));
+        if let Some(earlier) = earlier {
+            stage.flights = stage.flights_since(earlier);
+        }
         stage
+    }
+
+    fn flights_since(&self, earlier: &Self) -> Snapshot<Vec<Flight>> {
+        if self.seating == earlier.seating && self.approaches == earlier.approaches {
+            return earlier.flights.clone();
+        }
+        Snapshot::new(flights::flights(earlier, self))
     }
 }
