@@ -3,16 +3,23 @@
 /** The panes that the user has scrolled away from their start. A step leaves those where they are. */
 const scrolledByHand = new WeakSet<Element>();
 
+/** The pane that the user last touched, if that was not to press a button in it. */
+let touched: Element | null = null;
+
+function noteScroll({ target }: Event): void {
+  if (!touched || target !== touched) return;
+  if (touched.scrollTop + touched.scrollLeft > 0) scrolledByHand.add(touched);
+  else scrolledByHand.delete(touched);
+}
+
+function noteTouch({ target, type }: Event): void {
+  const mayScroll = target instanceof Element && (type === "wheel" || !target.closest("button"));
+  touched = mayScroll ? target.closest(".scroller") : null;
+  touched?.addEventListener("scroll", noteScroll);
+}
+
 export function watchScrolling(): void {
-  let touched: Element | null = null;
-  for (const name of ["wheel", "pointerdown", "keydown"]) {
-    addEventListener(name, ({ target }) => (touched = target instanceof Element && (name === "wheel" || !target.closest("button")) ? target.closest(".scroller") : null), { capture: true, passive: true });
-  }
-  addEventListener("scroll", ({ target }) => {
-    if (!touched || target !== touched) return;
-    if (touched.scrollTop + touched.scrollLeft > 0) scrolledByHand.add(touched);
-    else scrolledByHand.delete(touched);
-  }, { capture: true, passive: true });
+  for (const name of ["wheel", "pointerdown", "keydown"]) addEventListener(name, noteTouch, { capture: true, passive: true });
 }
 
 /** How far to scroll so that a stretch lies within another, or at least starts there. */

@@ -132,7 +132,7 @@ struct EntryProps {
 fn Entry(EntryProps { entry }: &EntryProps) -> Html {
     host::count_drawing("Entry");
     let unlisted = (entry.unlisted > 0).then(|| aside(&format!("and {} more", entry.unlisted)));
-    let wire = entry.wire.as_ref().map(|wire| html! { <code class="wire">{ wire }</code> });
+    let wire = entry.wire.as_ref().map(|wire| html! { <div class="leaf wire">{ format!("▸ {wire}") }</div> });
     let lines = entry.lines.iter().map(|line| html! { <key={line.key.as_str()}>{ tree(line) }</> });
     html! { <td>{ lines.collect::<Html>() }{ unlisted.unwrap_or_default() }{ wire.unwrap_or_default() }</td> }
 }

@@ -27,10 +27,10 @@ pub fn run_bar(run: &Run, is_listed: bool, suggestion: Option<Suggestion>) -> Ht
         html! { <Interludes clock={scene.clock.clone()} is_suggested={suggestion == Some(Suggestion::Wait)} {can_heal} /> }
     });
     html! {
-        <section class="pane run-bar" aria-label="The run">
+        <section class={classes!("pane", "run-bar", has_interludes.then_some("has-interludes"))} aria-label="The run">
             <Refusal words={refused.or(unmet).or(blocked)} held_after={scene.is_held.then_some(scene.length)} />
             { properties(scene) }
-            <div class={classes!("transport", has_interludes.then_some("has-interludes"))}>
+            <div class="transport">
                 <Buttons is_playing={run.is_playing()} has_next={scene.at < scene.length} />
                 { interludes.unwrap_or_default() }
                 <Position at={scene.at} length={scene.length} is_replaying={scene.is_replaying} />

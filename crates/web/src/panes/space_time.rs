@@ -175,11 +175,11 @@ struct FlightProps {
 #[function_component]
 fn Flight(FlightProps { arrow, colour, from, to }: &FlightProps) -> Html {
     host::count_drawing("Flight");
-    let (shaft, head) = arrow_paths(*from, *to);
-    let end = match arrow.fate {
-        Fate::Undeliverable(_) | Fate::Severed(_) => path("sign", fault_sign(FaultKind::Lose, to.0, to.1)),
-        Fate::Lost(_) => Html::default(),
-        _ => path("head", head),
+    let ArrowPaths { shaft, reach, head } = arrow_paths(*from, *to);
+    let (hit, sign) = match arrow.fate {
+        Fate::Undeliverable(_) | Fate::Severed(_) => (reach, Some(fault_sign(FaultKind::Lose, to.0, to.1))),
+        Fate::Lost(_) => (reach, None),
+        _ => (reach + &head, None),
     };
     let is_lost = matches!(arrow.fate, Fate::Lost(_) | Fate::Undeliverable(_) | Fate::Severed(_));
     let class = classes!(
@@ -191,7 +191,7 @@ fn Flight(FlightProps { arrow, colour, from, to }: &FlightProps) -> Html {
     );
     html! {
         <g {class} data-message={arrow.message.to_string()}>
-            { title(&arrow.words()) }{ path("hit", shaft.clone()) }{ path("shaft", shaft) }{ end }
+            { title(&arrow.words()) }{ path("hit", hit) }{ path("shaft", shaft) }{ sign.map(|sign| path("sign", sign)) }
         </g>
     }
 }
@@ -278,8 +278,15 @@ fn arrow_end(arrow: &Arrow, grid: &Grid, length: usize) -> (i32, i32) {
     }
 }
 
-/// Its shaft and its head. A marker would cost far more to paint.
-fn arrow_paths((x1, y1): (i32, i32), (x2, y2): (i32, i32)) -> (String, String) {
+struct ArrowPaths {
+    shaft: String,
+    /// The shaft there and back, for the pointer. It encloses nothing, and so can share a filled path with the head.
+    reach: String,
+    /// A marker would cost far more to paint.
+    head: String,
+}
+
+fn arrow_paths((x1, y1): (i32, i32), (x2, y2): (i32, i32)) -> ArrowPaths {
     // One to the sender itself bends over the lane.
     let bend = (y1 == y2).then_some(((x1 + x2) / 2, y1 - 22));
     let (last_x, last_y) = bend.unwrap_or((x1, y1));
@@ -292,9 +299,11 @@ fn arrow_paths((x1, y1): (i32, i32), (x2, y2): (i32, i32)) -> (String, String) {
         format!("{x:.1} {y:.1}")
     };
     let end = point(10.0, 0.0);
-    let shaft = match bend {
-        Some((x, y)) => format!("M{x1} {y1}Q{x} {y} {end}"),
-        None => format!("M{x1} {y1}L{end}"),
-    };
-    (shaft, format!("M{}L{}L{}z", point(6.0, 0.0), point(13.0, 3.5), point(13.0, -3.5)))
+    let by = bend.map_or("L".into(), |(x, y)| format!("Q{x} {y} "));
+    let shaft = format!("M{x1} {y1}{by}{end}");
+    ArrowPaths {
+        reach: format!("{shaft}{by}{x1} {y1}"),
+        shaft,
+        head: format!("M{}L{}L{}z", point(6.0, 0.0), point(13.0, 3.5), point(13.0, -3.5)),
+    }
 }

@@ -7,10 +7,9 @@ use yew::prelude::*;
 pub fn tree(own: &Tree) -> Html {
     let key = if own.key.is_empty() { Html::default() } else { aside(&format!("{}: ", own.key)) };
     if own.parts.is_empty() {
-        let old = own.old.as_ref().map(|old| html! { <code class="change"><del>{ old }</del>{ " → " }</code> });
-        // The value stays one element, whether or not it is new.
-        let value = html! { <code class={own.is_changed.then_some("new")}>{ &own.value }</code> };
-        return html! { <div>{ key }{ old.unwrap_or_default() }{ value }</div> };
+        let old = own.old.as_ref().map(|old| html! { <><del>{ old }</del>{ " → " }</> });
+        let value = if own.is_changed { html! { <mark>{ &own.value }</mark> } } else { html! { &own.value } };
+        return html! { <div class="leaf">{ key }{ old.unwrap_or_default() }{ value }</div> };
     }
     html! {
         <details class={classes!("tree", own.is_changed.then_some("changed"))} open={own.is_changed}>
