@@ -91,8 +91,7 @@ impl Table {
         let sections: Vec<_> = (0..scene.graph().locations.len()).map(section).collect();
         let rows: usize = sections.iter().map(|section| section.rows.len()).sum();
         let heading = Snapshot::renewed(earlier.map(|table| &table.heading), Heading::new(scene));
-        let words = scene.graph().nodes.iter().flat_map(|node| node.label.split_inclusive(['.', '/']));
-        let longest_word = words.map(|word| word.chars().count()).max().unwrap_or(0);
+        let longest_word = reader.longest_word();
         Self { heading, sections, longest_word, folded: scene.graph().nodes.len() - rows, is_whole }
     }
 }
@@ -145,16 +144,37 @@ impl<'a> Reader<'a> {
         !self.panes.unfolded.is_empty() && self.panes.is_unfolded(&self.pin_key(id))
     }
 
-    /// Hops and outputs always are. Other nodes only while they are lively, and one with no name only for its cell.
+    fn is_always_shown(&self, id: NodeId) -> bool {
+        matches!(self.scene.graph().nodes[id].op, Op::Hop(_)) || self.output_of(id).is_some()
+    }
+
+    /// Most nodes are only while they are lively, and one with no name only for its cell.
     fn is_worth_a_row(&self, id: NodeId) -> bool {
         let graph = self.scene.graph();
         let node = &graph.nodes[id];
         let is_named = self.scene.document.origins[id].name.is_some();
         let is_one_of_few = graph.programs[node.location].nodes.len() <= FEW_ROWS;
-        matches!(node.op, Op::Hop(_))
-            || self.output_of(id).is_some()
+        self.is_always_shown(id)
             || (is_named && (is_one_of_few || self.scene.moment.is_lively(id)))
             || self.machine_before().is_some_and(|before| before.cells[id] != self.machine().cells[id])
+    }
+
+    /// Of every node that some step may give a row, so that none moves the columns.
+    fn longest_word(&self) -> usize {
+        let graph = self.scene.graph();
+        let may_have_row = |id: &NodeId| {
+            let node = &graph.nodes[*id];
+            let is_named = self.scene.document.origins[*id].name.is_some();
+            self.is_whole || is_named || node.has_cell() || self.is_always_shown(*id) || self.is_pinned(*id)
+        };
+        let names = (0..graph.nodes.len()).filter(may_have_row).map(|id| self.name(id));
+        let words = names.flat_map(|name| name.split_inclusive(['.', '/']));
+        words.map(|word| word.chars().count()).max().unwrap_or(0)
+    }
+
+    fn name(&self, id: NodeId) -> &'a Name {
+        let graph = self.scene.graph();
+        self.output_of(id).map_or(&graph.nodes[id].label, |output| &graph.outputs[output].name)
     }
 
     /// The member that ran has a column, however far back in its cluster it is.
@@ -200,7 +220,7 @@ impl<'a> Reader<'a> {
         let entries = entries.collect();
         Row {
             node: id,
-            name: self.output_of(id).map_or(&graph.nodes[id].label, |output| &graph.outputs[output].name).clone(),
+            name: self.name(id).clone(),
             is_durable: graph.is_durable(id),
             pin: (self.is_whole || is_pinned).then(|| (is_pinned, self.pin_key(id))),
             entries,
@@ -221,13 +241,13 @@ impl<'a> Reader<'a> {
         if let Op::Hop(hop) = node.op {
             entry.lines = self.queues(hop, me);
         } else if let Some((now, before)) = held {
-            let tree = Tree::of(&now, before.as_ref(), LINE);
-            // A record's fields are what is compared from member to member, so they are always in sight.
-            if matches!(now, Value::Record(_)) && !tree.parts.is_empty() {
+            // A record's fields are what is compared from member to member, so each has a line of its own.
+            if matches!(&now, Value::Record(record) if record.fields().next().is_some()) {
+                let tree = Tree::unfolded(&now, before.as_ref(), LINE);
                 entry.unlisted = tree.unlisted;
                 entry.lines = tree.parts;
             } else {
-                entry.lines.push(tree);
+                entry.lines.push(Tree::of(&now, before.as_ref(), LINE));
             }
         } else if node.has_cell() {
             let before = self.machine_before().map(|before| &before.cells[id][me]);

@@ -47,8 +47,8 @@ fn part<'a>(value: &'a Value, key: &Value) -> Option<&'a Value> {
     }
 }
 
-fn is_large(value: &Value, line: usize) -> bool {
-    value.brief(line).ends_with('…') && parts(value).next().is_some()
+fn is_large(value: &Value, brief: &str) -> bool {
+    brief.ends_with('…') && parts(value).next().is_some()
 }
 
 impl Tree {
@@ -58,8 +58,16 @@ impl Tree {
         Self::grow(String::new(), now, before.or(Some(now)), line, &mut lines)
     }
 
+    /// Its parts are listed, however small it is.
+    pub fn unfolded(now: &Value, before: Option<&Value>, line: usize) -> Self {
+        let before = before.or(Some(now));
+        let mut tree = Self { is_changed: before != Some(now), ..Self::default() };
+        tree.add_parts(now, before, line, &mut (MAX_LINES - 1));
+        tree
+    }
+
     pub fn if_large(now: &Value, before: Option<&Value>, line: usize) -> Option<Self> {
-        is_large(now, line).then(|| Self::of(now, before, line))
+        is_large(now, &now.brief(line)).then(|| Self::of(now, before, line))
     }
 
     pub fn line(key: String, change: Change) -> Self {
@@ -69,15 +77,20 @@ impl Tree {
     fn grow(key: String, now: &Value, before: Option<&Value>, line: usize, lines: &mut usize) -> Self {
         *lines = lines.saturating_sub(1);
         let mut tree = Self { key, value: now.brief(line), is_changed: before != Some(now), ..Self::default() };
-        if !is_large(now, line) || *lines == 0 {
+        if !is_large(now, &tree.value) || *lines == 0 {
             return Self { old: before.filter(|old| *old != now).map(|old| old.brief(line)), ..tree };
         }
+        tree.add_parts(now, before, line, lines);
+        tree
+    }
+
+    fn add_parts(&mut self, now: &Value, before: Option<&Value>, line: usize, lines: &mut usize) {
         let is_short = parts(now).nth(MOST_PARTS).is_none();
         for (place, (key, own)) in parts(now).enumerate() {
-            let old = if tree.is_changed { before.and_then(|before| part(before, &key)) } else { Some(own) };
-            let is_wanted = is_short || place < FEW_PARTS || (tree.is_changed && old != Some(own));
-            if !is_wanted || *lines == 0 || tree.parts.len() == MOST_PARTS {
-                tree.unlisted += 1;
+            let old = if self.is_changed { before.and_then(|before| part(before, &key)) } else { Some(own) };
+            let is_wanted = is_short || place < FEW_PARTS || (self.is_changed && old != Some(own));
+            if !is_wanted || *lines == 0 || self.parts.len() == MOST_PARTS {
+                self.unlisted += 1;
                 continue;
             }
             let key = match (now, &key) {
@@ -85,8 +98,7 @@ impl Tree {
                 (Value::Record(_), Value::Str(name)) => name.to_string(),
                 _ => key.brief(line / 2),
             };
-            tree.parts.push(Self::grow(key, own, old, line, lines));
+            self.parts.push(Self::grow(key, own, old, line, lines));
         }
-        tree
     }
 }
