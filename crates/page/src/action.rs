@@ -12,6 +12,7 @@ use lockstep_engine::experiment::Hypothesis;
 use lockstep_engine::{Name, Span};
 use lockstep_view::jobs::{Request, Response};
 use lockstep_view::worker::WorkerRequest;
+use std::rc::Rc;
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -48,7 +49,7 @@ pub enum DeferredAction {
     Prompt(Prompting),
     /// Opens the example that is made for it, and breaks a hypothesis there.
     BreakInExample(Hypothesis),
-    Answered(JobId, Box<Response>),
+    Answered(JobId, Rc<Response>),
 }
 
 macro_rules! wraps {

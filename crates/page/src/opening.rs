@@ -62,8 +62,8 @@ impl State {
             ("example", name) => self.open_text(&self.deferral.example(name)?),
             ("lesson", number) => self.open_lesson(number)?,
             ("", _) => {
-                let latest = Stored::all(&*self.shell.browser).into_iter().next().filter(|_| self.opening == 0);
-                let fragment = latest.map_or(FIRST_EXAMPLE.into(), |(id, _)| format!("d={}", id.0));
+                let latest = Stored::latest(&*self.shell.browser).filter(|_| self.opening == 0);
+                let fragment = latest.map_or(FIRST_EXAMPLE.into(), |id| format!("d={}", id.0));
                 self.shell.effects.push(Effect::ReplaceAddress(fragment.clone()));
                 return self.open_fragment(&fragment);
             }

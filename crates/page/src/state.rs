@@ -2,14 +2,16 @@
 
 use crate::canvas::Canvas;
 use crate::deferred::Deferral;
-use crate::files::{self, Files, Filing};
+use crate::files::{self, Files, Filing, Shelving};
 use crate::guide::{Banner, Guide};
 use crate::run::{Difference, Run};
 use crate::screen::Screen;
-use crate::shell::Shell;
+use crate::shell::{Dialog, Shell};
 use crate::tools::Tools;
 use crate::writing::Imports;
-use crate::{Action, Arrangement, Arranging, Branching, Browser, Effect, Panes, Snapshot, Suggestion, Timer};
+use crate::{
+    Action, Arrangement, Arranging, Branching, Browser, DeferredAction, Effect, Panes, Snapshot, Suggestion, Timer,
+};
 use lockstep_lang::compile_without_shapes;
 
 pub struct State {
@@ -128,7 +130,7 @@ impl State {
             Action::DismissToast => self.shell.toast = None,
             Action::Elapsed(Timer::Play) => self.run.play_on(&mut self.shell),
             Action::Elapsed(Timer::Replay) => self.run.replay_on(&mut self.shell),
-            Action::Elapsed(Timer::Save) => self.files().save(),
+            Action::Elapsed(Timer::Save) => self.files().save_in_passing(),
             Action::Elapsed(Timer::Toast) => self.shell.drop_passing_toast(),
             Action::Deferred(action) => self.apply_deferred(action),
             Action::FetchAgain => self.fetch_again(),
@@ -178,7 +180,10 @@ impl State {
             Filing::Returned => self.take_over_stored(),
             Filing::StorageChanged => {
                 self.imports.forget();
-                self.files().follow_storage();
+                self.files().follow_name();
+                if matches!(self.shell.dialog.as_deref(), Some(Dialog::Files(_))) {
+                    self.apply_deferred(DeferredAction::Shelve(Shelving::List));
+                }
             }
             Filing::Download => {
                 self.take_over_stored();

@@ -101,7 +101,7 @@ impl Runtime {
                 host::fetch_example(&name, Closure::once_into_js(done));
             }
             Effect::StartJob(job, request) => {
-                let on_response = dispatch.with(move |response| DeferredAction::Answered(job, Box::new(response)));
+                let on_response = dispatch.with(move |response| DeferredAction::Answered(job, Rc::new(response)));
                 self.start_worker(Occupation::Job(job), &WorkerRequest::Job(*request), on_response);
             }
             Effect::Export(name, request) => {

@@ -10,6 +10,7 @@ use lockstep_engine::experiment::Hypothesis;
 use lockstep_engine::{Name, Value};
 use lockstep_lang::{compile, gallery, read_value};
 use lockstep_view::jobs::Response;
+use std::rc::Rc;
 
 impl DeferredCode {
     /// Each is linked into the file of whoever names it.
@@ -65,7 +66,7 @@ fn apply(state: &mut State, action: DeferredAction) {
         }
         DeferredAction::Prompt(prompting) => prompt(state, prompting),
         DeferredAction::BreakInExample(hypothesis) => break_in_example(state, hypothesis),
-        DeferredAction::Answered(job, response) => note_answer(state, job, *response),
+        DeferredAction::Answered(job, response) => note_answer(state, job, Rc::unwrap_or_clone(response)),
     }
 }
 

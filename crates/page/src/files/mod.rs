@@ -1,5 +1,6 @@
 //! Documents: which is open, those in this browser, and files and links out.
 
+mod receipt;
 mod saving;
 mod sharing;
 mod shelf;

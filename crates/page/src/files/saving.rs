@@ -2,11 +2,10 @@
 //!
 //! A link or an example keeps its own address until it is changed. It then becomes a stored document, `#d=ID`.
 
-use super::stored::Receipt;
+use super::receipt::Receipt;
 use super::{Context, Files, Stored};
 use crate::run::{Difference, Run};
 use crate::{DocumentId, Effect, Timer, Trouble};
-use std::borrow::Cow;
 
 #[derive(Default)]
 pub struct OpenDocument {
@@ -18,7 +17,6 @@ pub struct OpenDocument {
     pub(super) name: String,
     /// What this tab last read or wrote.
     pub(super) base: Option<Stored>,
-    /// Only if it wrote that.
     pub(super) receipt: Option<Receipt>,
     pub(super) is_unsaved: bool,
     is_save_due: bool,
@@ -108,22 +106,51 @@ impl Context<'_> {
         }
     }
 
+    /// The save that comes while the user works. Any other leaves the document whole.
+    pub(crate) fn save_in_passing(&mut self) {
+        let open = &self.files.open;
+        let allows_sequel = open.receipt.as_ref().is_some_and(|receipt| receipt.allows_sequel(&self.run.work));
+        if !open.is_unsaved {
+            self.files.open.is_save_due = false;
+        } else if !(allows_sequel && self.is_as_saved() && self.store_sequel()) {
+            self.save();
+        }
+    }
+
+    /// It tells whether that worked.
+    fn store_sequel(&mut self) -> bool {
+        let ours = self.stored();
+        let open = &mut self.files.open;
+        let Some((id, receipt)) = open.id.as_ref().zip(open.receipt.as_mut()) else { return false };
+        if receipt.write_sequel(&*self.shell.browser, id, &ours).is_err() {
+            return false;
+        }
+        *open = OpenDocument { receipt: open.receipt.take(), ..OpenDocument::stored_as(id.clone(), ours) };
+        true
+    }
+
+    /// Whether storage still has the open document as this tab last saved it.
+    fn is_as_saved(&self) -> bool {
+        let saved = self.files.open.id.as_ref().zip(self.files.open.receipt.as_ref());
+        saved.is_some_and(|(id, receipt)| receipt.is_current(&*self.shell.browser, id))
+    }
+
     /// Saves, and leaves the address alone.
     pub(crate) fn store(&mut self) {
         self.files.open.is_save_due = false;
-        if !self.files.open.is_unsaved {
+        let has_sequel = self.files.open.receipt.as_ref().is_some_and(|receipt| receipt.has_sequel);
+        if !self.files.open.is_unsaved && !has_sequel {
             return;
         }
         let (mut ours, mut id) = (self.stored(), self.files.open.id.clone());
-        let theirs = match &id {
-            Some(_) if self.is_as_saved() => Ok(self.files.open.base.as_ref().map(Cow::Borrowed)),
-            Some(id) => Stored::read(&*self.shell.browser, id).map(|found| found.map(Cow::Owned)),
-            None => Ok(None),
-        };
+        if let Some(id) = id.clone().filter(|_| self.is_as_saved()) {
+            return self.write_whole(id, ours, None);
+        }
+        let theirs = id.as_ref().map_or(Ok(None), |id| Stored::read(&*self.shell.browser, id));
         let is_base = |stored: &Stored| self.files.open.base.as_ref().is_some_and(|base| base.has_content_of(stored));
         let remark = match theirs {
             Ok(Some(theirs)) if is_base(&theirs) || theirs.has_content_of(&ours) => {
-                ours.name.clone_from(&theirs.name);
+                ours.name = theirs.name;
                 None
             }
             // It was changed or deleted elsewhere, and here it was only looked through.
@@ -140,7 +167,11 @@ impl Context<'_> {
             }
         };
         let id = id.unwrap_or_else(|| self.fresh_document_id());
-        match self.write_open(&ours, &id) {
+        self.write_whole(id, ours, remark);
+    }
+
+    fn write_whole(&mut self, id: DocumentId, ours: Stored, remark: Option<&str>) {
+        match Receipt::write(&*self.shell.browser, &id, &ours, &self.run.work) {
             Ok(receipt) => {
                 self.files.open = OpenDocument { receipt: Some(receipt), ..OpenDocument::stored_as(id, ours) };
                 remark.into_iter().for_each(|remark| self.shell.warn(remark));

@@ -78,21 +78,20 @@ impl Context<'_> {
         Stored::read(&*self.shell.browser, id).ok().flatten()
     }
 
-    pub(crate) fn follow_storage(&mut self) {
+    /// Another tab may have renamed the open document.
+    pub(crate) fn follow_name(&mut self) {
         if let Some(stored) = self.files.open.id.as_ref().and_then(|id| self.find_stored(id)) {
             self.files.open.name = stored.name;
-        }
-        if matches!(self.shell.dialog.as_deref(), Some(Dialog::Files(_))) {
-            self.list_documents(None);
         }
     }
 
     pub(crate) fn rename_document(&mut self, id: &DocumentId, name: &str) {
         let renamed =
             self.find_stored(id).map(|stored| Stored { name: name.into(), ..stored }.write(&*self.shell.browser, id));
-        self.follow_storage();
-        if let Some(Err(trouble)) = renamed {
-            self.list_documents(Some(format!("{trouble}, so the name is as it was.")));
+        self.follow_name();
+        let problem = renamed.and_then(Result::err).map(|trouble| format!("{trouble}, so the name is as it was."));
+        if problem.is_some() || matches!(self.shell.dialog.as_deref(), Some(Dialog::Files(_))) {
+            self.list_documents(problem);
         }
     }
 

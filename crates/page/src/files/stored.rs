@@ -2,18 +2,21 @@
 
 use super::Context;
 use crate::guide::Score;
-use crate::run::{Position, Tail, shared_steps};
+use crate::run::{Position, Tail};
 use crate::shell::Ids;
-use crate::{Branch, Browser, Controls, DocumentId, Entry, QueueName, Snapshot, Text, Trouble, Work};
+use crate::{Branch, Browser, Controls, DocumentId, Entry, QueueName, Text, Trouble, Work};
 use lockstep_engine::Name;
 use lockstep_explore::Restrictions;
 use lockstep_lang::read_act;
 use lockstep_view::saved::{VERSION, print_settings, read_settings};
 use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 /// One key for each document, so that two tabs seldom write the same one.
 const PREFIX: &str = "lockstep/doc/";
+/// While a long run grows, this has what it has gained since the document was written whole.
+const SEQUEL_PREFIX: &str = "lockstep/sequel/";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stored {
@@ -35,6 +38,9 @@ pub struct Stored {
     pub held: Vec<QueueName>,
     /// An attempt at this text's challenge.
     pub attempt: Option<Score>,
+    /// In a sequel, the `saved_at` of its whole, whose name, text and steps it leaves out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) follows: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,10 +61,8 @@ pub struct StoredBranch {
     pub loop_start: Option<usize>,
 }
 
-/// What a tab keeps of its last save, so that the next one neither parses nor prints a long run again.
-pub(super) struct Receipt {
-    json: String,
-    work: Snapshot<Work>,
+fn sequel_key(id: &DocumentId) -> String {
+    format!("{SEQUEL_PREFIX}{}", id.0)
 }
 
 fn key(id: &DocumentId) -> String {
@@ -114,27 +118,73 @@ impl Stored {
             }
             parsed => parsed.map_err(|_| "what this browser has stored for it is damaged"),
         };
-        browser.read(&key(id)).map(parse).transpose()
+        let Some(whole) = browser.read(&key(id)).map(parse).transpose()? else { return Ok(None) };
+        // An earlier release knows nothing of a sequel, and so may have left one behind.
+        let sequel = browser.read(&sequel_key(id)).and_then(|json| parse(json).ok());
+        match sequel.filter(|sequel| sequel.follows == Some(whole.saved_at)) {
+            Some(sequel) => Ok(Some(whole.followed_by(sequel))),
+            None => Ok(Some(whole)),
+        }
+    }
+
+    fn followed_by(self, mut sequel: Self) -> Self {
+        for (mut first, rest) in self.branches.into_iter().zip(&mut sequel.branches) {
+            first.steps.append(&mut rest.steps);
+            rest.steps = first.steps;
+        }
+        Self { name: self.name, text: self.text, follows: None, ..sequel }
+    }
+
+    /// What it adds to a whole whose branches have so many steps.
+    pub(super) fn sequel(&self, follows: u64, lengths: impl Iterator<Item = usize>) -> Self {
+        let mut sequel = Self { name: String::new(), text: String::new(), follows: Some(follows), ..self.clone() };
+        for (branch, length) in sequel.branches.iter_mut().zip(lengths) {
+            branch.steps.drain(..length);
+        }
+        sequel
+    }
+
+    pub(super) fn json(&self) -> String {
+        serde_json::to_string(self).expect("it is plain data")
     }
 
     pub fn write(&self, browser: &dyn Browser, id: &DocumentId) -> Result<(), Trouble> {
-        browser.write(&key(id), &self.json())
+        Self::write_json(browser, id, &self.json())
     }
 
-    fn json(&self) -> String {
-        serde_json::to_string(self).expect("it is plain data")
+    pub(super) fn write_json(browser: &dyn Browser, id: &DocumentId, json: &str) -> Result<(), Trouble> {
+        browser.write(&key(id), json)?;
+        browser.remove(&sequel_key(id));
+        Ok(())
+    }
+
+    pub(super) fn write_sequel(&self, browser: &dyn Browser, id: &DocumentId) -> Result<(), Trouble> {
+        browser.write(&sequel_key(id), &self.json())
+    }
+
+    pub(super) fn is_stored_as(browser: &dyn Browser, id: &DocumentId, json: &str) -> bool {
+        browser.holds(&key(id), json)
     }
 
     pub fn remove(browser: &dyn Browser, id: &DocumentId) {
         browser.remove(&key(id));
+        browser.remove(&sequel_key(id));
+    }
+
+    fn each(browser: &dyn Browser) -> impl Iterator<Item = (DocumentId, Self)> {
+        let ids = browser.keys().into_iter().filter_map(|key| Some(DocumentId(key.strip_prefix(PREFIX)?.into())));
+        ids.filter_map(|id| Some((id.clone(), Self::read(browser, &id).ok()??)))
     }
 
     /// The latest come first.
     pub fn all(browser: &dyn Browser) -> Vec<(DocumentId, Self)> {
-        let ids = browser.keys().into_iter().filter_map(|key| Some(DocumentId(key.strip_prefix(PREFIX)?.into())));
-        let mut all: Vec<_> = ids.filter_map(|id| Some((id.clone(), Self::read(browser, &id).ok()??))).collect();
-        all.sort_by_key(|(_, stored)| std::cmp::Reverse(stored.saved_at));
+        let mut all: Vec<_> = Self::each(browser).collect();
+        all.sort_by_key(|(_, stored)| Reverse(stored.saved_at));
         all
+    }
+
+    pub fn latest(browser: &dyn Browser) -> Option<DocumentId> {
+        Self::each(browser).min_by_key(|(_, stored)| Reverse(stored.saved_at)).map(|(id, _)| id)
     }
 
     pub fn shown_name(&self) -> String {
@@ -161,43 +211,23 @@ impl Stored {
 impl Context<'_> {
     pub(crate) fn stored(&self) -> Stored {
         let Work { text, branches, controls } = &*self.run.work;
+        let receipt = self.files.open.receipt.as_ref();
+        let branch = |own: &Branch| StoredBranch::of(own, receipt.map_or(&[], |receipt| receipt.printed_steps(own)));
         Stored {
             version: VERSION,
             name: self.files.open.name.clone(),
             title: self.run.document().title.clone(),
             saved_at: self.shell.browser.now(),
             text: text.to_string(),
-            branches: branches.iter().map(|branch| StoredBranch::of(branch, self.printed_steps(branch))).collect(),
+            branches: branches.iter().map(branch).collect(),
             current: branches.iter().position(|branch| branch.id == self.run.position.branch).unwrap_or(0),
             step: self.run.position.step,
             seed: controls.seed,
             paused: controls.restrictions.paused.clone(),
             held: controls.restrictions.held.clone(),
             attempt: self.score,
+            follows: None,
         }
-    }
-
-    /// The first steps of a branch, as far as the last save had them.
-    fn printed_steps(&self, branch: &Branch) -> &[Rc<str>] {
-        let Some((base, receipt)) = self.files.open.base.as_ref().zip(self.files.open.receipt.as_ref()) else { return &[] };
-        let mut saved = receipt.work.branches.iter().zip(&base.branches);
-        match saved.find(|(then, _)| then.id == branch.id) {
-            Some((then, stored)) => &stored.steps[..shared_steps(&then.steps, &branch.steps)],
-            None => &[],
-        }
-    }
-
-    /// Whether storage still has the open document exactly as this tab last saved it.
-    pub(super) fn is_as_saved(&self) -> bool {
-        let saved = self.files.open.id.as_ref().zip(self.files.open.receipt.as_ref());
-        saved.is_some_and(|(id, receipt)| self.shell.browser.holds(&key(id), &receipt.json))
-    }
-
-    /// `stored` is of the present work.
-    pub(super) fn write_open(&self, stored: &Stored, id: &DocumentId) -> Result<Receipt, Trouble> {
-        let json = stored.json();
-        self.shell.browser.write(&key(id), &json)?;
-        Ok(Receipt { json, work: self.run.work.clone() })
     }
 
     pub(super) fn fresh_document_id(&self) -> DocumentId {

@@ -50,7 +50,8 @@ impl Cards {
         } else {
             members.extend(graph.members.iter().position(|member| Some(&member.name) == panes.selected.as_ref()));
         }
-        let cards = members.into_iter().map(|member| MemberCard::read(scene, record.moment, record.trace, panes, member));
+        let cards =
+            members.into_iter().map(|member| MemberCard::read(scene, record.moment, record.trace, panes, member));
         Self { cards: cards.collect(), folded, controls: controls.clone() }
     }
 }

@@ -244,7 +244,7 @@ impl Timeline {
             drawn.extend((!drawn.contains(&struck)).then_some(struck));
         }
         // In the order in which they were sent, each keeps its place from step to step.
-        drawn.sort_unstable();
+        drawn.sort();
         let arrows = bundled(drawn.into_iter().map(arrow), steps.start);
         let faults = incidents.iter().flat_map(|incident| FaultMark::all_of(scene, incident)).collect();
         let crashes = (0..graph.members.len()).map(|at| fates.crash_of(at)).collect();

@@ -8,19 +8,13 @@ use lockstep_page::screen::stage::{Course, Flight};
 use web_sys::Element;
 use yew::prelude::*;
 
-#[derive(PartialEq, Properties)]
-pub struct Props {
-    pub flights: Snapshot<Vec<Flight>>,
-    pub scale: f64,
-}
-
-#[function_component]
-pub fn Sky(Props { flights, scale }: &Props) -> Html {
-    host::count_drawing("Sky");
+/// Gives the canvas, and starts the flights whenever they are others.
+#[hook]
+pub fn use_sky(flights: Snapshot<Vec<Flight>>, scale: f64) -> Html {
     let canvas = use_node_ref();
-    use_effect_with((canvas.clone(), flights.clone(), *scale), |(canvas, flights, scale)| {
+    use_effect_with((canvas.clone(), flights), move |(canvas, flights)| {
         flights.iter().for_each(announce);
-        host::fly(canvas.cast::<Element>().expect("it has been drawn"), *scale);
+        host::fly(canvas.cast::<Element>().expect("it has been drawn"), scale);
     });
     html! { <canvas class="sky" ref={canvas} aria-hidden="true" /> }
 }

@@ -31,14 +31,10 @@ pub fn picture(timeline: &Timeline, grid: &Grid, width: i32) -> Html {
     let (colour, bottom) = (|member: usize| tint(members[member].1), grid.y(members.len().max(1) - 1));
     let lane = |member: usize| {
         let restarts = timeline.faults.iter().filter(|own| (own.spot.member, own.kind) == (member, FaultKind::Restart));
-        Lane {
-            colour: colour(member),
-            y: grid.y(member),
-            end: timeline.crashes[member].map_or(width - 8, |step| grid.x(step).max(NAMES)),
-            restarts: restarts.map(|restart| grid.x(restart.spot.step)).collect(),
-        }
+        let end = timeline.crashes[member].map_or(width - 8, |step| grid.x(step).max(NAMES));
+        let d = lifeline(grid.y(member), [NAMES, end], restarts.map(|restart| grid.x(restart.spot.step)));
+        html! { <path class={classes!("lifeline", colour(member))} {d} /> }
     };
-    let lanes: Vec<_> = (0..members.len()).map(lane).collect();
     let arrow = |arrow: &Arrow| {
         let from = (grid.x(arrow.from.step), grid.y(arrow.from.member));
         let to = arrow_end(arrow, grid, timeline.length);
@@ -76,7 +72,7 @@ pub fn picture(timeline: &Timeline, grid: &Grid, width: i32) -> Html {
         <>
             { timeline.loop_start.map(|start| round(grid, start, timeline.length, bottom)).unwrap_or_default() }
             <g>{ for calls.clone().filter_map(|call| bar(timeline, grid, call, false)) }</g>
-            <Lanes {lanes} />
+            <g>{ for (0..members.len()).map(lane) }</g>
             { timeline.times.as_ref().map_or_else(|| step_axis(grid), |times| time_axis(timeline, grid, times, bottom)) }
             <g>{ for timeline.heals.iter().map(heal) }</g>
             <g>{ for greyed.map(|step| rect("greyed", [grid.x(step) - 5, TOP - 5, 10, bottom - TOP + 10], 5)) }</g>
@@ -120,29 +116,6 @@ fn time_axis(timeline: &Timeline, grid: &Grid, times: &[u64], bottom: i32) -> Ht
         }
     });
     html! { <g>{ for instants }</g> }
-}
-
-#[derive(PartialEq)]
-struct Lane {
-    colour: &'static str,
-    y: i32,
-    end: i32,
-    restarts: Vec<i32>,
-}
-
-#[derive(PartialEq, Properties)]
-struct LanesProps {
-    lanes: Vec<Lane>,
-}
-
-#[function_component]
-fn Lanes(LanesProps { lanes }: &LanesProps) -> Html {
-    host::count_drawing("Lanes");
-    let lane = |lane: &Lane| {
-        let d = lifeline(lane.y, [NAMES, lane.end], lane.restarts.iter().copied());
-        html! { <path class={classes!("lifeline", lane.colour)} {d} /> }
-    };
-    html! { <g>{ for lanes.iter().map(lane) }</g> }
 }
 
 #[derive(PartialEq, Properties)]

@@ -1,6 +1,6 @@
 //! The stage: every member as a tile, and every waiting message as a token on its way.
 
-use super::sky::Sky;
+use super::sky::use_sky;
 use super::tile::{Tile, lines, placed, whole_facts};
 use super::tokens::Tokens;
 use crate::dispatch::{Dispatch, use_dispatch};
@@ -31,6 +31,7 @@ pub fn Stage(Props { stage }: &Props) -> Html {
     let scale = stage.seating.as_ref().map_or(1.0, |seating| seating.scale);
     // The style sheet is given whole percents, and the flights must keep to those.
     let percent = (scale * 100.0) as i32;
+    let sky = use_sky(stage.flights.clone(), f64::from(percent) / 100.0);
     let zoom = (scale < SMALL || stage.is_zoomed).then(|| {
         let icon = if stage.is_zoomed { Icon::MINUS } else { Icon::PLUS };
         let onclick = dispatch.on(Arranging::Zoom(!stage.is_zoomed));
@@ -41,7 +42,7 @@ pub fn Stage(Props { stage }: &Props) -> Html {
             <div class="scroller stage" ref={frame} role="group" aria-label="The stage" tabindex="0">
                 { stage.seating.as_deref().map(|seating| boards(&dispatch, stage, seating, percent)).unwrap_or_default() }
             </div>
-            <Sky flights={stage.flights.clone()} scale={f64::from(percent) / 100.0} />
+            { sky }
             // An `Option` that comes or goes would have Yew replace the element that is being measured.
             { zoom.unwrap_or_default() }
         </div>

@@ -167,5 +167,5 @@ pub fn slider(label: &'static str, value: usize, most: usize, on_slide: Callback
     let oninput = on_slide
         .reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize);
     // Set as a property after `max`, or the browser would cut it down to the old one.
-    html! { <input type="range" aria-label={label} min="0" max={most.to_string()} ~value={value.to_string()} {oninput} /> }
+    html! { <input type="range" autocomplete="off" aria-label={label} min="0" max={most.to_string()} ~value={value.to_string()} {oninput} /> }
 }

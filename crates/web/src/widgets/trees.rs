@@ -8,7 +8,11 @@ pub fn tree(own: &Tree) -> Html {
     let key = if own.key.is_empty() { Html::default() } else { aside(&format!("{}: ", own.key)) };
     if own.parts.is_empty() {
         let old = own.old.as_ref().map(|old| html! { <><del>{ old }</del>{ " → " }</> });
-        let value = if own.is_changed { html! { <mark>{ &own.value }</mark> } } else { html! { &own.value } };
+        let value = if own.is_changed {
+            html! { <mark>{ &own.value }</mark> }
+        } else {
+            html! { &own.value }
+        };
         return html! { <div class="leaf">{ key }{ old.unwrap_or_default() }{ value }</div> };
     }
     html! {

@@ -69,7 +69,9 @@ impl Tile {
         let mut sources = if is_alive { sources(controls, member) } else { Vec::new() };
         let hidden_sources = sources.len().saturating_sub((frame.width / SOURCE_WIDTH) as usize);
         if hidden_sources > 0 {
-            sources.sort_by_key(|source| source.ring.as_ref().is_some_and(|ring| ring.left.is_none()));
+            let is_unset = |source: &mut SourceButton| source.ring.as_ref().is_some_and(|ring| ring.left.is_none());
+            let unset: Vec<_> = sources.extract_if(.., is_unset).collect();
+            sources.extend(unset);
         }
         sources.truncate(sources.len() - hidden_sources);
         let remark = remark(world, member).or(condition.map(String::from));
