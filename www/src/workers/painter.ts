@@ -2,7 +2,7 @@
 // be clicked, so that place is painted over until the flight has ended.
 import type { Flight, Order, Point, Size } from "../flight";
 
-const FLIGHT_MS = 280;
+const FLIGHT_MS = 250;
 /** Of a token that is within a tile. */
 const SMALLEST = 0.6;
 const FAINTEST = { comes: 0.5, shifts: 1, goes: 0 };

@@ -5,10 +5,10 @@ use super::{Branch, Entry, QueueName, Run};
 use crate::shell::{Dialog, Shell, ToastOffer};
 use crate::task::Basis;
 use crate::{Effect, Focus, Snapshot, flip};
+use foldhash::HashMap;
 use lockstep_engine::{Act, Clause, FaultKind, FaultMove, Name, Pace, Step, Value, Who};
 use lockstep_explore::{Restrictions, random_act};
 use lockstep_view::Pick;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ pub enum Addition {
 #[derive(Clone, Default, PartialEq)]
 pub struct Drafts {
     /// By member.
-    pub picks: BTreeMap<usize, Pick>,
+    pub picks: HashMap<usize, Pick>,
     /// Inputs and timers wait for Tick or Stutter, and do not step at once.
     pub is_composing: bool,
     /// The moment that they were chosen in.
@@ -188,8 +188,9 @@ impl Run {
             pick.takes.insert(channel, count.saturating_sub(usize::from(is_chosen)));
             self.keep_pick(member, pick);
         } else {
-            let takes = (0..inbox.len()).map(|other| (other, if other == channel { count } else { 0 })).collect();
-            self.run_member(shell, member, Pick { takes, ..Pick::default() }, Pace::Tick);
+            let mut pick = Pick::default();
+            pick.takes.extend((0..inbox.len()).map(|other| (other, if other == channel { count } else { 0 })));
+            self.run_member(shell, member, pick, Pace::Tick);
         }
         Some(())
     }
@@ -216,7 +217,8 @@ impl Run {
                     .inputs
                     .iter()
                     .filter(|input| has_more(**input, graph.members[member].index));
-                let pick = Pick { feeds: inputs.map(|input| (*input, 1)).collect(), ..Pick::default() };
+                let mut pick = Pick::default();
+                pick.feeds.extend(inputs.map(|input| (*input, 1)));
                 pick.step(world, restrictions, member, Pace::Tick)
             };
             members.iter().copied().filter(|member| !is_paused(member)).map(own_step).collect()

@@ -2,6 +2,7 @@
 //! the same value, so that it is not drawn again.
 
 pub mod cards;
+pub mod queues;
 pub mod stage;
 pub mod table;
 pub mod timeline;

@@ -1,10 +1,11 @@
 //! The lock-step view: the global state as nodes by members, and the law's three verdicts.
 
+use super::queues::{self, Queued};
 use super::trees::Tree;
 use super::{members_key, shown_members};
 use crate::{Panes, Scene, Snapshot};
 use lockstep_engine::ops::Op;
-use lockstep_engine::{Machine, Name, NodeId, Pace, Queue, Value};
+use lockstep_engine::{Machine, Name, NodeId, Pace, Value};
 use lockstep_view::{Detail, Moment};
 
 /// The key under which every node has a row.
@@ -15,10 +16,8 @@ const MAX_ROWS: usize = 40;
 /// Rows times columns, when the table is unfolded.
 const MAX_ENTRIES: usize = 5_000;
 /// A value that prints in no more letters needs no tree.
-const LINE: usize = 36;
+pub(super) const LINE: usize = 36;
 const DETAIL: Detail = Detail { letters: 90, ..Detail::SCREEN };
-/// Of a queue.
-const MAX_MESSAGES: usize = 100;
 
 /// What each of the law's three equations says.
 pub const EQUATIONS: [&str; 3] = [
@@ -73,11 +72,17 @@ pub struct Row {
 #[derive(PartialEq)]
 pub struct Entry {
     /// The node's cell, a singleton output's value, or a hop's queues by sender.
-    pub lines: Vec<Tree>,
+    pub lines: Vec<Line>,
     /// How many parts of that have no line.
     pub unlisted: usize,
     /// What the wire carried in this step, unless the lines say it already.
     pub wire: Option<String>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Line {
+    Value(Tree),
+    Message(Queued),
 }
 
 impl Table {
@@ -239,19 +244,21 @@ impl<'a> Reader<'a> {
         let wire = carried.filter(is_news).map(|value| value.brief(DETAIL.letters));
         let mut entry = Entry { lines: Vec::new(), unlisted: 0, wire };
         if let Op::Hop(hop) = node.op {
-            entry.lines = self.queues(hop, me);
+            let before = self.machine_before().map(|before| &before.channels[hop][me][..]);
+            entry.lines = queues::lines(&self.machine().channels[hop][me], before);
         } else if let Some((now, before)) = held {
             // A record's fields are what is compared from member to member, so each has a line of its own.
             if matches!(&now, Value::Record(record) if record.fields().next().is_some()) {
                 let tree = Tree::unfolded(&now, before.as_ref(), LINE);
                 entry.unlisted = tree.unlisted;
-                entry.lines = tree.parts;
+                entry.lines = tree.parts.into_iter().map(Line::Value).collect();
             } else {
-                entry.lines.push(Tree::of(&now, before.as_ref(), LINE));
+                entry.lines.push(Line::Value(Tree::of(&now, before.as_ref(), LINE)));
             }
         } else if node.has_cell() {
             let before = self.machine_before().map(|before| &before.cells[id][me]);
-            entry.lines.push(Tree::line(String::new(), DETAIL.change(&self.machine().cells[id][me], before)));
+            let change = DETAIL.change(&self.machine().cells[id][me], before);
+            entry.lines.push(Line::Value(Tree::line(String::new(), change)));
         }
         entry
     }
@@ -269,28 +276,5 @@ impl<'a> Reader<'a> {
         let is_one_value = node.has_cell() && !matches!(node.op, Op::Hop(_)) && cell.queues.is_empty();
         is_one_value
             .then(|| (cell.state.clone(), self.machine_before().map(|before| before.cells[id][me].state.clone())))
-    }
-
-    /// Of several senders, those whose queue has or had something.
-    fn queues(&self, hop: usize, me: usize) -> Vec<Tree> {
-        let queues = &self.machine().channels[hop][me];
-        let messages = |queue: &Queue| Value::list(queue.pending.iter().take(MAX_MESSAGES).cloned());
-        let mut lines = Vec::new();
-        for (sender, queue) in queues.iter().enumerate() {
-            let before = self.machine_before().map(|before| &before.channels[hop][me][sender]);
-            if queue.pending.is_empty() && before.is_none_or(|before| before.pending.is_empty()) {
-                continue;
-            }
-            let mut tree = Tree::of(&messages(queue), before.map(messages).as_ref(), LINE);
-            tree.unlisted += queue.pending.len().saturating_sub(MAX_MESSAGES);
-            if queues.len() > 1 {
-                tree.key = format!("from {sender}");
-            }
-            lines.push(tree);
-        }
-        if lines.is_empty() {
-            lines.push(Tree::of(&Value::list([]), None, LINE));
-        }
-        lines
     }
 }

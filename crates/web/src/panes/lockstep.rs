@@ -3,7 +3,8 @@
 use crate::dispatch::use_dispatch;
 use crate::host;
 use crate::widgets::{aside, breakable, button, flag, hint, location_and_number, scroller, tint, tree, verdict};
-use lockstep_page::screen::table::{self, ALL_NODES_KEY, Column, Table};
+use lockstep_page::screen::queues::{Queued, Standing};
+use lockstep_page::screen::table::{self, ALL_NODES_KEY, Column, Line, Table};
 use lockstep_page::{Arranging, Snapshot, Tab};
 use lockstep_value::plural;
 use yew::prelude::*;
@@ -133,6 +134,20 @@ fn Entry(EntryProps { entry }: &EntryProps) -> Html {
     host::count_drawing("Entry");
     let unlisted = (entry.unlisted > 0).then(|| aside(&format!("and {} more", entry.unlisted)));
     let wire = entry.wire.as_ref().map(|wire| html! { <div class="leaf wire">{ format!("▸ {wire}") }</div> });
-    let lines = entry.lines.iter().map(|line| html! { <key={line.key.as_str()}>{ tree(line) }</> });
+    let lines = entry.lines.iter().map(|line| match line {
+        Line::Value(value) => html! { <key={value.key.as_str()}>{ tree(value) }</> },
+        Line::Message(message) => queued(message),
+    });
     html! { <td>{ lines.collect::<Html>() }{ unlisted.unwrap_or_default() }{ wire.unwrap_or_default() }</td> }
+}
+
+fn queued(message: &Queued) -> Html {
+    let key = format!("{} {}", message.sender, message.number);
+    let words = format!("{}›{}", message.sender, message.value);
+    let content = match message.standing {
+        Standing::Taken => html! { <del>{ words }</del> },
+        Standing::Waiting => html! { words },
+        Standing::New => html! { <mark>{ words }</mark> },
+    };
+    html! { <div {key} class="leaf">{ content }</div> }
 }

@@ -189,16 +189,23 @@ fn Dot(DotProps { mark, colour, place: (x, y) }: &DotProps) -> Html {
 }
 
 /// Older ones choose their place first, so that none jumps as the run goes on. Calls have labels of their own.
-fn labels(timeline: &Timeline, grid: &Grid) -> Vec<Html> {
+fn labels<'a>(timeline: &'a Timeline, grid: &Grid) -> Vec<Html> {
     let mut labels = Labels::default();
     let spots = timeline.marks.iter().map(|mark| mark.spot).chain(timeline.faults.iter().map(|fault| fault.spot));
     spots.for_each(|spot| labels.avoid((grid.x(spot.step), grid.y(spot.member)), 6));
     let arrows =
         timeline.arrows.iter().filter(|arrow| timeline.calls.is_none() && grid.steps.contains(&arrow.from.step));
-    let label = |arrow: &Arrow| {
+    let mut last_labelled: Option<&Arrow> = None;
+    let label = |arrow: &'a Arrow| {
+        // The arrows of a broadcast fan out from one dot, and one label does for them all.
+        let is_alike = |last: &Arrow| (last.from, &last.label, last.count) == (arrow.from, &arrow.label, arrow.count);
+        if last_labelled.is_some_and(is_alike) {
+            return None;
+        }
         let words = if arrow.count > 1 { format!("{} ×{}", arrow.label, arrow.count) } else { arrow.label.clone() };
         let from = (grid.x(arrow.from.step), grid.y(arrow.from.member));
         let (x, y) = labels.place(&words, from, arrow_end(arrow, grid, timeline.length))?;
+        last_labelled = Some(arrow);
         let class = classes!("label", emphasis(arrow.emphasis));
         Some(html! { <text key={arrow.message} {class} x={x.to_string()} y={(y + 3).to_string()}>{ words }</text> })
     };
