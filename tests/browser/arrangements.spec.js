@@ -128,14 +128,18 @@ for (const [device, options] of [["a laptop", LAPTOP], ["a phone", PHONE]]) {
 }
 
 test("a step draws again only the components that it has changed", async ({ open }) => {
-  const app = await open(linkTo("cluster c = 8\nprocess sink\ninput xs at c = [1, 2]\noutput n = xs.count()\nlet mail = xs.send(sink)"), LAPTOP);
+  const before = () => {
+    window.drawings = new Map();
+    window.onLockstepDrawing = (name) => window.drawings.set(name, (window.drawings.get(name) ?? 0) + 1);
+  };
+  const app = await open(linkTo("cluster c = 8\nprocess sink\ninput xs at c = [1, 2]\noutput n = xs.count()\nlet mail = xs.send(sink)"), { ...LAPTOP, before });
   const drawnBy = async (act, place) => {
     await app.page.waitForLoadState("networkidle");
-    await app.page.evaluate(() => window.lockstepHost.drawings.clear());
+    await app.page.evaluate(() => window.drawings.clear());
     await act();
     await expect(app.place).toHaveText(place);
     // The root hands out the props after every action, also after one that only saves.
-    return app.page.evaluate(() => Object.fromEntries([...window.lockstepHost.drawings].filter(([name]) => name !== "Page")));
+    return app.page.evaluate(() => Object.fromEntries([...window.drawings].filter(([name]) => name !== "Page")));
   };
   await app.feed("c[2]");
   await app.feed("c[3]");
@@ -143,7 +147,7 @@ test("a step draws again only the components that it has changed", async ({ open
   expect(await drawnBy(() => app.feed("c[5]"), "step 3 of 3")).toEqual({
     Stage: 1, Tile: 2, Tokens: 1,
     Lockstep: 1, Section: 2, Row: 3, Entry: 5,
-    Timeline: 1, Diagram: 1, Dot: 1, Flight: 1,
+    Timeline: 1, Listed: 2, Diagram: 1, Dot: 1, Flight: 1,
     Overview: 1, Position: 1,
   });
   expect(await drawnBy(() => app.click("Forward"), "step 3 of 3")).toEqual({});
@@ -152,4 +156,16 @@ test("a step draws again only the components that it has changed", async ({ open
   await expect(app.page.locator(".block")).toHaveCount(3);
   await expect(app.editor).toBeVisible();
   expect(await drawnBy(() => app.click("Back"), "step 2 of 3")).toEqual({ GraphEditor: 1, Viewport: 1, Buttons: 1, Position: 1 });
+});
+
+test("the list of steps keeps the current one in sight, and seldom moves as a run grows", async ({ open }) => {
+  const app = await open(linkTo("process p\noutput o = source_interval(p).count()"), { hasStage: true });
+  const firsts = new Set();
+  for (let step = 1; step <= 20; step++) {
+    await app.button("Tick p").press("Enter");
+    await expect(app.page.locator(".step[aria-current] .aside")).toHaveText(String(step));
+    await expect(app.page.locator(".step[aria-current]")).toBeInViewport({ ratio: 1 });
+    firsts.add(await app.page.locator(".step .aside").first().textContent());
+  }
+  expect(firsts.size).toBeLessThanOrEqual(4);
 });

@@ -35,7 +35,6 @@ test("a token is delivered by a click, and struck by a key or its menu, and no t
   await app.token("Two").click({ button: "right" });
   await app.click(/^Repeat/, app.dialog);
   await expect(tokens).toHaveText(["Three", "Two", "Two"]);
-  await app.page.waitForFunction(() => document.getAnimations().length === 0);
   await app.doubleClick(tokens.nth(1));
   await expect(app.card("b").locator(".item")).toHaveText(["Three", "Two"]);
   await expect(tokens).toHaveText(["Two"]);
@@ -71,22 +70,48 @@ test("what a tile or a queue has no room for is counted, and a click shows it", 
   await expect(app.place).toHaveText("step 1 of 1");
 });
 
-test("tokens move in a step forward and back, unless the user asks for less motion", async ({ open }) => {
-  for (const [reducedMotion, flights] of [["no-preference", 3], ["reduce", 0]]) {
-    const before = () => {
-      const { animate } = Element.prototype;
-      window.flights = 0;
-      Element.prototype.animate = function (...given) {
-        window.flights += Number(this.matches(".token"));
-        return animate.apply(this, given);
-      };
-    };
-    const app = await open(linkTo(PAIR), { ...LAPTOP, reducedMotion, before });
-    await app.feed("a");
-    await app.click("Back");
-    await expect(app.place).toHaveText("step 0 of 1");
-    expect(await app.page.evaluate(() => window.flights)).toBe(2 * flights);
+/** Takes a step forward or back, and gives each colour that the canvas over the stage has in the next second. */
+function coloursInFlight(page) {
+  return page.evaluate(async () => {
+    const sky = document.querySelector(".sky");
+    const copy = new OffscreenCanvas(400, 200).getContext("2d", { willReadFrequently: true });
+    const colours = new Set();
+    document.querySelector(document.querySelector(".token") ? "[aria-label=Back]" : "#forward").click();
+    for (const began = performance.now(); performance.now() - began < 1000; await new Promise(requestAnimationFrame)) {
+      copy.clearRect(0, 0, 400, 200);
+      copy.drawImage(sky, 0, 0, 400, 200);
+      new Uint32Array(copy.getImageData(0, 0, 400, 200).data.buffer).forEach((pixel) => colours.add(pixel));
+    }
+    const isClear = copy.getImageData(0, 0, 400, 200).data.every((part) => part === 0);
+    return { colours: [...colours].map((pixel) => [...new Uint8Array(Uint32Array.of(pixel).buffer)]), isClear };
+  });
+}
+
+test("tokens fly in their own colour, in either theme, and leave nothing behind", async ({ open }) => {
+  const app = await open(linkTo(PAIR), { ...LAPTOP, reducedMotion: "no-preference" });
+  await app.feed("a");
+  for (const colorScheme of ["light", "dark"]) {
+    await app.page.emulateMedia({ colorScheme });
+    await app.click("To the end");
+    const own = await app.token("One").evaluate((token) => getComputedStyle(token).backgroundColor.match(/\d+/g).map(Number));
+    const isOwn = (colour) => colour[3] > 100 && own.every((part, index) => Math.abs(part - colour[index]) < 4);
+    // A busy machine may let this thread miss all of one flight.
+    await expect(async () => {
+      const { colours, isClear } = await coloursInFlight(app.page);
+      expect([colours.some(isOwn), isClear]).toEqual([true, true]);
+    }).toPass({ timeout: 60_000 });
+    // The stage is made anew, and so is its canvas.
+    await app.show("Build");
+    await app.show("Step");
   }
+});
+
+test("no token flies for a user who asks for less motion", async ({ open }) => {
+  const app = await open(linkTo(PAIR), { ...LAPTOP, reducedMotion: "reduce" });
+  await app.feed("a");
+  await expect(app.token("One")).toBeVisible();
+  await expect(app.page.locator(".sky")).toBeHidden();
+  expect(app.page.workers()).toEqual([]);
 });
 
 test("a tile opens its card, and the view and the sizes of panes are remembered", async ({ open }) => {

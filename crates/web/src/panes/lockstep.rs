@@ -143,11 +143,11 @@ fn Entry(EntryProps { entry }: &EntryProps) -> Html {
 
 fn queued(message: &Queued) -> Html {
     let key = format!("{} {}", message.sender, message.number);
-    let words = format!("{}›{}", message.sender, message.value);
+    let value = &message.value;
     let content = match message.standing {
-        Standing::Taken => html! { <del>{ words }</del> },
-        Standing::Waiting => html! { words },
-        Standing::New => html! { <mark>{ words }</mark> },
+        Standing::Taken => html! { <del>{ value }</del> },
+        Standing::Waiting => html! { value },
+        Standing::New => html! { <mark>{ value }</mark> },
     };
-    html! { <div {key} class="leaf">{ content }</div> }
+    html! { <div {key} class="leaf">{ aside(&format!("{}›", message.sender)) }{ content }</div> }
 }

@@ -2,7 +2,8 @@
 
 use super::*;
 use lockstep_page::guide::Guiding;
-use lockstep_page::screen::table::{ALL_NODES_KEY, Row, Table};
+use lockstep_page::screen::table::{ALL_NODES_KEY, Entry, Line, Row, Table};
+use lockstep_page::screen::trees::Tree;
 use lockstep_page::tools::search::Finding;
 
 pub fn on_a_laptop(mut page: Window) -> Window {
@@ -16,6 +17,14 @@ fn table(page: &Window) -> &Table {
 
 fn row<'a>(page: &'a Window, name: &str) -> &'a Row {
     table(page).sections.iter().flat_map(|section| &section.rows).find(|row| &*row.name == name).expect("it has a row")
+}
+
+fn values(entry: &Entry) -> Vec<&Tree> {
+    let trees = entry.lines.iter().map(|line| match line {
+        Line::Value(tree) => tree,
+        Line::Message(message) => panic!("{message:?} is no value"),
+    });
+    trees.collect()
 }
 
 #[test]
@@ -96,7 +105,7 @@ fn a_reload_keeps_the_arrangement_and_a_link_opens_in_step() {
 fn the_table_keeps_the_value_of_a_singleton_output() {
     let mut page = with_text(&format!("{P}process q\noutput twice = xs.count().map(|n| 2 * n)"));
     let shown = |page: &Window| {
-        let line = &row(page, "twice").entries[0].lines[0];
+        let line = values(&row(page, "twice").entries[0])[0];
         (line.old.clone(), line.value.clone())
     };
     assert_eq!(shown(&page), (None, "0".into()));
@@ -110,9 +119,38 @@ fn the_table_has_every_member_of_raft_with_a_line_for_each_field() {
     page.act(Stepping::Add("servers[1]".into(), Addition::Pulse("timeout".into())));
     let state = row(&page, "state");
     assert_eq!(state.entries.len(), 3);
-    let changed = state.entries[1].lines.iter().filter(|line| line.is_changed).map(|line| &*line.key);
+    let changed = values(&state.entries[1]).into_iter().filter(|line| line.is_changed).map(|line| &*line.key);
     assert_eq!(changed.collect::<Vec<_>>(), ["role", "term", "voted"]);
-    assert!(state.entries[0].lines.len() == 6 && state.entries[0].lines.iter().all(|line| !line.is_changed));
+    assert!(state.entries[0].lines.len() == 6 && values(&state.entries[0]).iter().all(|line| !line.is_changed));
+}
+
+#[test]
+fn a_small_record_has_a_line_for_each_field_too() {
+    let mut page = with_text(&format!("{P}output pair = xs.count().map(|n| {{same: 0, n}})"));
+    let entry = &row(page.feed("p", "xs"), "pair").entries[0];
+    let lines: Vec<_> = values(entry).into_iter().map(|line| (&*line.key, line.old.as_deref(), &*line.value)).collect();
+    assert_eq!(lines, [("n", Some("0"), "1"), ("same", None, "0")]);
+}
+
+#[test]
+fn a_short_queue_has_a_line_for_each_message_unless_a_fault_has_mixed_them() {
+    let text = "cluster c = 2\nprocess sink\ninput xs at c = [1, 2]\nlet mail = xs.flat_map(|x| [x, -x]).send(sink)";
+    let mut page = with_text(text);
+    let lines = |page: &Window| {
+        let words = row(page, "mail").entries[0].lines.iter().map(|line| match line {
+            Line::Message(own) => format!("{}›{} {:?}", own.sender, own.value, own.standing),
+            Line::Value(tree) => format!("{}: {:?} {}", tree.key, tree.old, tree.value),
+        });
+        words.collect::<Vec<_>>().join(", ")
+    };
+    assert_eq!(lines(&page), ": None []");
+    page.feed("c[1]", "xs");
+    assert_eq!(lines(page.feed("c[0]", "xs")), "0›1 New, 0›-1 New, 1›1 Waiting, 1›-1 Waiting");
+    let queue = |sender: usize| ("sink".into(), format!("mail[{sender}]"));
+    page.act(Stepping::Deliver(queue(1), 1));
+    assert_eq!(lines(&page), "0›1 Waiting, 0›-1 Waiting, 1›1 Taken, 1›-1 Waiting");
+    page.act(Stepping::Strike(queue(0), 1, lockstep_engine::FaultKind::Lose));
+    assert_eq!(lines(&page), "from 0: Some(\"[1, -1]\") [1], 1›-1 Waiting");
 }
 
 #[test]
