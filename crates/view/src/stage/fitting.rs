@@ -9,6 +9,8 @@ pub(super) const BETWEEN_FACTS: i32 = 10;
 pub(super) const BETWEEN_PIECES: i32 = 2;
 /// A name is in a narrower type than the values.
 const NAME_LETTER: i32 = 6;
+/// Some systems' fonts take so much more for each.
+const WIDE_NAME_EXCESS: i32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fitted {
@@ -97,7 +99,8 @@ impl Fact {
 }
 
 impl Fitted {
-    /// Lists line up across members if each starts a line, so they do unless that hides something.
+    /// Lists line up across members if each starts a line, so they do unless that hides something. On the same terms,
+    /// names get the room that a wide font needs.
     pub fn new(facts: &[Fact], width: i32, height: i32) -> Self {
         let most_lines = (height / LINE).max(1) as usize;
         let roomy = Self::pack(facts, width, most_lines, true);
@@ -109,12 +112,13 @@ impl Fitted {
         Self::pack(facts, width, most_lines, false)
     }
 
-    fn pack(facts: &[Fact], width: i32, most_lines: usize, lists_start_lines: bool) -> Self {
+    fn pack(facts: &[Fact], width: i32, most_lines: usize, is_roomy: bool) -> Self {
         let mut fitted = Self::default();
         let mut room = 0;
         for (index, fact) in facts.iter().enumerate() {
             for part in fact.folded(width) {
-                let starts_line = part.width() > room || (lists_start_lines && part.is_list());
+                let spare = if is_roomy { letters(&part.name) * WIDE_NAME_EXCESS } else { 0 };
+                let starts_line = part.width() + spare > room || (is_roomy && part.is_list());
                 if starts_line || fitted.lines.is_empty() {
                     if fitted.lines.len() == most_lines {
                         fitted.hidden = facts.len() - index;
@@ -123,7 +127,7 @@ impl Fitted {
                     fitted.lines.push(Vec::new());
                     room = width;
                 }
-                room -= part.width() + BETWEEN_FACTS;
+                room -= part.width() + spare + BETWEEN_FACTS;
                 fitted.lines.last_mut().expect("a line has been started").push(part);
             }
         }

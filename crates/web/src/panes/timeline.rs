@@ -29,6 +29,7 @@ pub fn Timeline(Props { timeline }: &Props) -> Html {
     let lines = (height / LINE).max(1) as usize;
     let timeline::Timeline { at, length, all_steps, .. } = &**timeline;
 
+    // The list stays as it is while the current step is in it, so that a click does not move it.
     let window = use_mut_ref(Window::default);
     let current = at.saturating_sub(1);
     // A step that does not apply is to be seen too, and the one after it.

@@ -155,6 +155,13 @@ fn what_a_tile_has_no_room_for_is_counted_and_the_newest_items_stay() {
 }
 
 #[test]
+fn two_facts_that_only_just_fit_a_line_have_one_each_if_there_is_room() {
+    let two = r#"show "holds" at p = true show "passed" at p = true"#;
+    assert_eq!(fitted(two, 150, 1), (vec!["holds true | passed true".into()], 0));
+    assert_eq!(fitted(two, 150, 2), (vec!["holds true".into(), "passed true".into()], 0));
+}
+
+#[test]
 fn a_film_counts_what_it_has_no_room_for() {
     let shows: String = (0..20).map(|number| format!("show \"list {number}\" at p = 0..15\n")).collect();
     let picture = film(&document(&format!("process p\n{shows}")), [].iter(), None);
