@@ -22,6 +22,8 @@ export interface Look {
 /** Places are those of the stage at full size. */
 export interface Flight {
   label: string;
+  /** The time that it has left, or nothing. */
+  badge: string;
   course: "comes" | "shifts" | "goes";
   look: Look;
   /** The colour of the stage beneath the token's own place. */

@@ -29,11 +29,11 @@ export class Sky {
   private readonly sizes = new ResizeObserver((entries) => entries.forEach((entry) => this.fit(entry)));
 
   /** For the next call of `fly`. */
-  add(label: string, course: Flight["course"], classes: string, tint: string, places: Int32Array): void {
+  add(label: string, badge: string, course: Flight["course"], classes: string, tint: string, places: Int32Array): void {
     if (stillness.matches) return;
     const [x = 0, y = 0, width = 0, height = 0, farX = 0, farY = 0] = places;
     const ground = lookOf(`group ${tint}`).fill;
-    this.announced.push({ label, course, look: lookOf(classes), ground, place: { x, y, width, height }, farEnd: { x: farX, y: farY } });
+    this.announced.push({ label, badge, course, look: lookOf(classes), ground, place: { x, y, width, height }, farEnd: { x: farX, y: farY } });
   }
 
   fly(canvas: HTMLCanvasElement, scale: number): void {

@@ -27,7 +27,7 @@ extern "C" {
     pub fn keep_focus();
     /// `places` are the token's left, top, width and height, and then the far end of its flight.
     #[wasm_bindgen(js_name = addFlight)]
-    pub fn add_flight(label: &str, course: &str, classes: &str, ground: &str, places: &[i32]);
+    pub fn add_flight(label: &str, badge: &str, course: &str, classes: &str, ground: &str, places: &[i32]);
     /// Starts the flights that have been added, and ends any others.
     pub fn fly(canvas: web_sys::Element, scale: f64);
     /// Calls back with whether the browser allowed it.

@@ -6,6 +6,8 @@ const FLIGHT_MS = 250;
 /** Of a token that is within a tile. */
 const SMALLEST = 0.6;
 const FAINTEST = { comes: 0.5, shifts: 1, goes: 0 };
+/** At most this much of the stage lies under the badge that the style sheet puts on a token's corner. */
+const BADGE = { x: -3, y: -7, letter: 6, sides: 10, height: 13 };
 
 let pen: OffscreenCanvasRenderingContext2D | null = null;
 let size: Size = { width: 0, height: 0 };
@@ -14,10 +16,11 @@ let nextFrame = 0;
 const between = (from: number, to: number, share: number): number => from + (to - from) * share;
 const eased = (share: number): number => share * share * (3 - 2 * share);
 
-function cover(pen: OffscreenCanvasRenderingContext2D, { place, ground, look }: Flight): void {
+function cover(pen: OffscreenCanvasRenderingContext2D, { place, badge, ground, look }: Flight): void {
   pen.fillStyle = ground;
   pen.beginPath();
   pen.roundRect(place.x - 1, place.y - 1, place.width + 2, place.height + 2, look.corners);
+  if (badge) pen.rect(place.x + BADGE.x, place.y + BADGE.y, badge.length * BADGE.letter + BADGE.sides, BADGE.height);
   pen.fill();
 }
 

@@ -4,7 +4,7 @@ use super::tokens::look;
 use crate::host;
 use crate::widgets::tint;
 use lockstep_page::Snapshot;
-use lockstep_page::screen::stage::{Course, Flight};
+use lockstep_page::screen::stage::{Course, Flight, Urgency};
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -28,5 +28,6 @@ fn announce(flight: &Flight) {
     };
     let (x, y) = flight.far_end;
     let places = [token.frame.x, token.frame.y, token.frame.width, token.frame.height, x, y];
-    host::add_flight(&token.label, course, &look(&flight.message).to_string(), tint(flight.ground), &places);
+    let badge = flight.message.urgency.map(Urgency::words).unwrap_or_default();
+    host::add_flight(&token.label, &badge, course, &look(&flight.message).to_string(), tint(flight.ground), &places);
 }
