@@ -1,9 +1,10 @@
 // What a step and a keystroke cost the main thread, in turns with the last release. `docs/performance.md` has the method.
 import { chromium } from "@playwright/test";
+import { setTimeout as wait } from "node:timers/promises";
 import { serve } from "../support/server.js";
 import { CHAIN, longRun, openPage, quantile, repeat, restOn, startTyping } from "./pages.js";
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const [WARM_UP, ACTIONS] = [4, 30];
 /** By then a token's flight is over, so all of it is counted. */
 const PAUSE_MS = 450;
@@ -14,28 +15,41 @@ const PARTS = ["TaskDuration", "ScriptDuration", "RecalcStyleDuration", "LayoutD
 const sites = [await serve(process.env.LAST_SITE), await serve()];
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 
-/** The thread's own time for one action, in milliseconds: in all, for script, and for style and layout. */
-async function cost(site, address, begin, { reducedMotion, pause = PAUSE_MS } = {}) {
+async function prepare(site, address, begin, reducedMotion) {
   const page = await openPage(browser, site.url + address, { reducedMotion });
   await page.waitForLoadState("networkidle");
   const act = await begin(page);
-  const actSlowly = (count) => repeat(count, (index) => act(index).then(() => page.waitForTimeout(pause)));
   const session = await page.context().newCDPSession(page);
   await session.send("Performance.enable", { timeDomain: "threadTicks" });
   const read = async () => {
     const { metrics } = await session.send("Performance.getMetrics");
     return PARTS.map((part) => metrics.find(({ name }) => name === part).value);
   };
-  await actSlowly(WARM_UP);
-  const before = await read();
-  await actSlowly(ACTIONS);
-  const [all, script, style, layout] = (await read()).map((seconds, part) => (1000 * (seconds - before[part])) / ACTIONS);
-  await page.close();
-  return { all, script, styleAndLayout: style + layout };
+  return { page, act, read };
 }
 
-function describe(costs) {
-  const median = (part) => quantile(costs.map((cost) => cost[part]), 0.5).toFixed(1);
+/** For each site, its thread's own time for one action, in milliseconds: in all, for script, and for style and layout.
+ * They take turns action by action, since a machine's speed can change by a third within seconds. */
+async function costs(address, begin, { reducedMotion, pause = PAUSE_MS } = {}) {
+  const tabs = await repeat(sites.length, (index) => prepare(sites[index], address, begin, reducedMotion));
+  const actAndRead = async (count) => {
+    for (let index = 0; index < count; index++) {
+      for (const { act } of tabs) await act(index).then(() => wait(pause / tabs.length));
+    }
+    await wait(pause);
+    return repeat(tabs.length, (index) => tabs[index].read());
+  };
+  const before = await actAndRead(WARM_UP);
+  const after = await actAndRead(ACTIONS);
+  await Promise.all(tabs.map(({ page }) => page.close()));
+  return after.map((parts, tab) => {
+    const [all, script, style, layout] = parts.map((seconds, part) => (1000 * (seconds - before[tab][part])) / ACTIONS);
+    return { all, script, styleAndLayout: style + layout };
+  });
+}
+
+function describe(samples) {
+  const median = (part) => quantile(samples.map((cost) => cost[part]), 0.5).toFixed(1);
   return `${median("all")} ms (script ${median("script")}, style and layout ${median("styleAndLayout")})`;
 }
 
@@ -48,7 +62,7 @@ for (const [name, ...action] of [
   ["a keystroke, with 250 nodes", CHAIN, startTyping],
   ["a keystroke with a long pause after it", CHAIN, startTyping, { pause: LONG_PAUSE_MS }],
 ]) {
-  const rounds = await repeat(ROUNDS, () => repeat(sites.length, (index) => cost(sites[index], ...action)));
+  const rounds = await repeat(ROUNDS, () => costs(...action));
   const ratios = rounds.map(([then, now]) => now.all / then.all);
   const [least, median, most] = [0, 0.5, 1].map((part) => quantile(ratios, part).toFixed(2));
   const [then, now] = [0, 1].map((index) => describe(rounds.map((round) => round[index])));

@@ -36,7 +36,10 @@ function planScroll(part: Element | null | undefined, column: Element | null = n
   const top = shortfall([inner.top, inner.bottom], [outer.top, outer.bottom]);
   // The rows' names stay in sight if the column has room beside them.
   const left = column ? Math.max(0, heading.right - outer.right + pane.scrollLeft) - pane.scrollLeft : 0;
-  return () => (top !== 0 || left !== 0) && pane.scrollBy(left, top);
+  return () => {
+    if (top !== 0) pane.scrollTop += top;
+    if (left !== 0) pane.scrollLeft += left;
+  };
 }
 
 /** The same for the new messages on the cards, which fly there from their senders. */

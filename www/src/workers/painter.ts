@@ -2,7 +2,7 @@
 // be clicked, so that place is painted over until the flight has ended.
 import type { Flight, Order, Point, Size } from "../flight";
 
-const FLIGHT_MS = 250;
+const FLIGHT_MS = 220;
 /** Of a token that is within a tile. */
 const SMALLEST = 0.6;
 const FAINTEST = { comes: 0.5, shifts: 1, goes: 0 };
@@ -14,7 +14,8 @@ let size: Size = { width: 0, height: 0 };
 let nextFrame = 0;
 
 const between = (from: number, to: number, share: number): number => from + (to - from) * share;
-const eased = (share: number): number => share * share * (3 - 2 * share);
+/** It sets off at once, and slows down as it lands. */
+const eased = (share: number): number => 1 - (1 - share) ** 2;
 
 function cover(pen: OffscreenCanvasRenderingContext2D, { place, badge, ground, look }: Flight): void {
   pen.fillStyle = ground;

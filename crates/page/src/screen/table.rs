@@ -64,6 +64,8 @@ pub struct Row {
     pub node: NodeId,
     pub name: Name,
     pub is_durable: bool,
+    /// The row that has its state, which this one then leaves out.
+    pub state_in: Option<Name>,
     /// Whether it is pinned, and its key. Rows are pinned while all of them are shown.
     pub pin: Option<(bool, String)>,
     pub entries: Vec<Snapshot<Entry>>,
@@ -219,20 +221,33 @@ impl<'a> Reader<'a> {
     fn row(&mut self, id: NodeId, members: &[usize], earlier: Option<&Snapshot<Row>>) -> Row {
         let graph = self.scene.graph();
         let is_pinned = self.is_pinned(id);
+        let mirror = if self.is_whole || is_pinned { None } else { self.mirror(id, members) };
         let entries = members.iter().enumerate().map(|(column, member)| {
-            Snapshot::renewed(earlier.and_then(|row| row.entries.get(column)), self.entry(id, *member))
+            let entry = self.entry(id, *member, mirror.is_none());
+            Snapshot::renewed(earlier.and_then(|row| row.entries.get(column)), entry)
         });
         let entries = entries.collect();
         Row {
             node: id,
             name: self.name(id).clone(),
             is_durable: graph.is_durable(id),
+            state_in: mirror.map(|output| self.name(output).clone()),
             pin: (self.is_whole || is_pinned).then(|| (is_pinned, self.pin_key(id))),
             entries,
         }
     }
 
-    fn entry(&mut self, id: NodeId, member: usize) -> Entry {
+    /// The output that is a node's `state()`, if its row says just what the node's cells would.
+    fn mirror(&mut self, id: NodeId, members: &[usize]) -> Option<NodeId> {
+        let (graph, origins) = (self.scene.graph(), &self.scene.document.origins);
+        let is_its_state = |node: &NodeId| {
+            graph.nodes[*node].inputs == [id] && origins[*node].operator.is_some_and(|own| own.name == "state")
+        };
+        let output = graph.outputs.iter().map(|output| output.node).find(is_its_state)?;
+        members.iter().all(|member| self.held(id, *member) == self.held(output, *member)).then_some(output)
+    }
+
+    fn entry(&mut self, id: NodeId, member: usize, has_state: bool) -> Entry {
         let graph = self.scene.graph();
         let node = &graph.nodes[id];
         let me = graph.members[member].index;
@@ -243,9 +258,13 @@ impl<'a> Reader<'a> {
         let is_news = |value: &Value| *value != Value::list([]) && held.as_ref().is_none_or(|(now, _)| now != value);
         let wire = carried.filter(is_news).map(|value| value.brief(DETAIL.letters));
         let mut entry = Entry { lines: Vec::new(), unlisted: 0, wire };
+        if !has_state {
+            return entry;
+        }
         if let Op::Hop(hop) = node.op {
             let before = self.machine_before().map(|before| &before.channels[hop][me][..]);
             entry.lines = queues::lines(&self.machine().channels[hop][me], before);
+            entry.wire.take_if(|_| entry.lines.iter().all(|line| matches!(line, Line::Message(_))));
         } else if let Some((now, before)) = held {
             // A record's fields are what is compared from member to member, so each has a line of its own.
             if matches!(&now, Value::Record(record) if record.fields().next().is_some()) {

@@ -80,7 +80,6 @@ impl Mark {
         !self.outputs.is_empty()
     }
 
-    /// Only one that is drawn again needs these, as with an arrow.
     pub fn words(&self) -> String {
         let outputs = self.outputs.iter().map(|(name, value)| format!("\n{name} = {}", value.brief(80)));
         abridged(&self.entry.step, 200) + &outputs.collect::<String>()
@@ -287,6 +286,14 @@ impl Timeline {
             omitted,
             is_traced: causes.is_some(),
         }
+    }
+
+    pub fn mark(&self, event: usize) -> Option<&Mark> {
+        self.marks.iter().find(|mark| mark.event == event)
+    }
+
+    pub fn arrow(&self, message: usize) -> Option<&Arrow> {
+        self.arrows.iter().find(|arrow| arrow.message == message)
     }
 
     /// Steps count from 1.

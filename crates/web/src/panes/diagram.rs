@@ -6,7 +6,7 @@ use crate::dispatch::{Dispatch, use_dispatch};
 use crate::host;
 use crate::widgets::svg::{arrowhead, rect};
 use crate::widgets::{marked, use_listener, use_size};
-use lockstep_page::screen::timeline::Timeline;
+use lockstep_page::screen::timeline::{Arrow, Mark, Timeline};
 use lockstep_page::{Action, Arranging, Meddling, Snapshot, StepId, Travel};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
@@ -15,7 +15,7 @@ use yew::prelude::*;
 const MIN_PITCH: i32 = 44;
 /// There are only a few, so that the picture seldom moves as a run grows.
 const WIDER_PITCHES: [i32; 2] = [96, 64];
-const POINTER_EVENTS: [&str; 5] = ["pointerdown", "pointermove", "pointerup", "pointercancel", "wheel"];
+const POINTER_EVENTS: [&str; 6] = ["pointerover", "pointerdown", "pointermove", "pointerup", "pointercancel", "wheel"];
 
 #[derive(Clone, PartialEq, Properties)]
 pub struct Props {
@@ -50,13 +50,13 @@ impl Pointing {
             ["data-event", "data-message", "data-broken"].map(|name| marked(target.as_ref(), name));
         if pointer.button() != 0 {
             self.drag.set(None);
-        } else if let Some(arrow) = timeline.arrows.iter().find(|arrow| Some(arrow.message) == message) {
+        } else if let Some(arrow) = message.and_then(|message| timeline.arrow(message)) {
             self.dispatch.send(Travel::Trace(arrow.from.id, Some(arrow.from.member)));
         } else if let Some(step) = broken {
             self.dispatch.send(Travel::To(step));
             self.dispatch.send(self.props.timeline.id_of(step).map_or(Travel::Untrace, |id| Travel::Trace(id, None)));
         } else {
-            let spot = timeline.marks.iter().find(|mark| Some(mark.event) == event).map(|mark| mark.spot);
+            let spot = event.and_then(|event| timeline.mark(event)).map(|mark| mark.spot);
             let over = spot.map_or_else(|| self.step_under(pointer), |spot| spot.step);
             target
                 .and_then(|target| target.closest("svg").ok()?)
@@ -85,6 +85,17 @@ impl Pointing {
         }
     }
 
+    /// One tooltip serves all dots and arrows, so that a step words none.
+    fn describe(&self, pointer: &PointerEvent) {
+        let (target, timeline) = (pointer.target_dyn_into::<Element>(), &self.props.timeline);
+        let of_mark = marked(target.as_ref(), "data-event").and_then(|event| timeline.mark(event)).map(Mark::words);
+        let arrow = marked(target.as_ref(), "data-message").and_then(|message| timeline.arrow(message));
+        let words = of_mark.or(arrow.map(Arrow::words)).unwrap_or_default();
+        if let Some(frame) = self.frame.cast::<Element>() {
+            frame.set_attribute("title", &words).expect("that is a valid name");
+        }
+    }
+
     fn turn(&self, wheel: &WheelEvent) {
         let sideways = if wheel.shift_key() { wheel.delta_y() + wheel.delta_x() } else { wheel.delta_x() };
         if sideways.abs() >= 20.0 {
@@ -97,6 +108,7 @@ impl Pointing {
             "pointerdown" => self.press(event.unchecked_ref()),
             "pointermove" => self.slide(event.unchecked_ref()),
             "pointerup" => self.release(event.unchecked_ref()),
+            "pointerover" => self.describe(event.unchecked_ref()),
             "wheel" => self.turn(event.unchecked_ref()),
             _ => self.drag.set(None),
         }

@@ -116,9 +116,13 @@ fn Row(RowProps { row }: &RowProps) -> Html {
         },
         None => breakable(&row.name),
     };
+    let title = match &row.state_in {
+        Some(other) => format!("{}, whose state is in the row “{other}”", row.name),
+        None => row.name.to_string(),
+    };
     html! {
         <tr data-node={row.node.to_string()}>
-            <th title={row.name.to_string()}>{ name }{ row.is_durable.then(|| aside(" durable")) }</th>
+            <th {title}>{ name }{ row.is_durable.then(|| aside(" durable")) }</th>
             { for row.entries.iter().map(|entry| html! { <Entry entry={entry.clone()} /> }) }
         </tr>
     }

@@ -164,7 +164,7 @@ fn Flight(FlightProps { arrow, colour, from, to }: &FlightProps) -> Html {
     );
     html! {
         <g {class} data-message={arrow.message.to_string()}>
-            { title(&arrow.words()) }{ path("hit", hit) }{ path("shaft", shaft) }{ sign.map(|sign| path("sign", sign)) }
+            { path("hit", hit) }{ path("shaft", shaft) }{ sign.map(|sign| path("sign", sign)) }
         </g>
     }
 }
@@ -181,7 +181,7 @@ fn Dot(DotProps { mark, colour, place: (x, y) }: &DotProps) -> Html {
     host::count_drawing("Dot");
     html! {
         <g class={classes!("mark", *colour, emphasis(mark.emphasis))} data-event={mark.event.to_string()}>
-            { title(&mark.words()) }{ circle("hit", *x, *y, 12) }
+            { circle("hit", *x, *y, 12) }
             { circle(if mark.pace == Pace::Tick { "ticked" } else { "stuttered" }, *x, *y, 5) }
             { mark.has_output().then(|| path("output", format!("M{} {}l3.5 3.5-3.5 3.5-3.5-3.5z", x + 11, y - 13))) }
         </g>

@@ -133,6 +133,17 @@ fn a_small_record_has_a_line_for_each_field_too() {
 }
 
 #[test]
+fn a_state_that_is_an_output_stands_once_until_all_nodes_are_shown() {
+    let mut page = with_text(&format!("{P}let sums = xs.scan(0, |n, x| (n + x, [-x]))\noutput sum = sums.state()"));
+    let sums = row(page.feed("p", "xs"), "sums");
+    assert_eq!(sums.state_in.as_deref(), Some("sum"));
+    assert_eq!((sums.entries[0].lines.len(), sums.entries[0].wire.as_deref()), (0, Some("[-1]")));
+    assert_eq!(values(&row(&page, "sum").entries[0])[0].value, "1");
+    page.act(Arranging::Unfold(ALL_NODES_KEY.into()));
+    assert_eq!(values(&row(&page, "sums").entries[0])[0].value, "1");
+}
+
+#[test]
 fn a_short_queue_has_a_line_for_each_message_unless_a_fault_has_mixed_them() {
     let text = "cluster c = 2\nprocess sink\ninput xs at c = [1, 2]\nlet mail = xs.flat_map(|x| [x, -x]).send(sink)";
     let mut page = with_text(text);
@@ -149,6 +160,7 @@ fn a_short_queue_has_a_line_for_each_message_unless_a_fault_has_mixed_them() {
     let queue = |sender: usize| ("sink".into(), format!("mail[{sender}]"));
     page.act(Stepping::Deliver(queue(1), 1));
     assert_eq!(lines(&page), "0›1 Waiting, 0›-1 Waiting, 1›1 Taken, 1›-1 Waiting");
+    assert_eq!(row(&page, "mail").entries[0].wire, None, "it would say the same again");
     page.act(Stepping::Strike(queue(0), 1, lockstep_engine::FaultKind::Lose));
     assert_eq!(lines(&page), "from 0: Some(\"[1, -1]\") [1], 1›-1 Waiting");
 }
