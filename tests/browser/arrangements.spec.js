@@ -169,3 +169,17 @@ test("the list of steps keeps the current one in sight, and seldom moves as a ru
   }
   expect(firsts.size).toBeLessThanOrEqual(4);
 });
+
+test("the diagram tells of the dot or the arrow under the pointer, and labels a broadcast once", async ({ open }) => {
+  const app = await open(linkTo('process p\ncluster c = 3\ninput xs at p = [7]\nlet mail = xs.broadcast(c)\nrun "r" { p tick: feed xs }', "&step=1"), LAPTOP);
+  const diagram = app.page.locator(".diagram");
+  await expect(diagram.locator(".arrow")).toHaveCount(3);
+  await expect(diagram.locator(".label")).toHaveCount(1);
+  await diagram.locator(".mark .ticked").hover();
+  await expect(diagram).toHaveAttribute("title", "p tick: feed xs");
+  const { x, y, width, height } = await diagram.locator(".shaft").last().boundingBox();
+  await app.page.mouse.move(x + width / 2, y + height / 2 + 3);
+  await expect(diagram).toHaveAttribute("title", "mail: 7");
+  await diagram.hover({ position: { x: 5, y: 5 } });
+  await expect(diagram).toHaveAttribute("title", "");
+});

@@ -2,7 +2,6 @@
 
 use gloo::utils::window;
 use lockstep_page::{Browser, Trouble};
-use wasm_bindgen::JsValue;
 
 pub struct Window;
 
@@ -47,7 +46,7 @@ impl Browser for Window {
 
     fn holds(&self, key: &str, value: &str) -> bool {
         let found = storage().and_then(|storage| js_sys::Reflect::get(&storage, &key.into()).ok());
-        found.is_some_and(|found| found == JsValue::from(value))
+        found.is_some_and(|found| js_sys::Object::is(&found, &value.into()))
     }
 
     fn write(&self, key: &str, value: &str) -> Result<(), Trouble> {
