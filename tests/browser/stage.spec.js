@@ -1,5 +1,5 @@
 import { violations } from "../support/audit.js";
-import { example, expect, linkTo, test } from "../support/playground.js";
+import { LONG_SEARCH, example, expect, linkTo, test } from "../support/playground.js";
 
 const LAPTOP = { viewport: { width: 1366, height: 650 }, hasStage: true };
 const PHONE = { viewport: { width: 375, height: 667 }, hasStage: true, hasTouch: true };
@@ -104,6 +104,31 @@ test("tokens fly in their own colour, in either theme, and leave nothing behind"
     await app.show("Build");
     await app.show("Step");
   }
+});
+
+test("no token flies while a search has the only other core", async ({ open }) => {
+  const before = () => {
+    Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 });
+    const { postMessage } = Worker.prototype;
+    window.flights = 0;
+    Worker.prototype.postMessage = function (order, ...rest) {
+      window.flights += order.flights?.length ?? 0;
+      postMessage.call(this, order, ...rest);
+    };
+  };
+  const app = await open(LONG_SEARCH, { ...LAPTOP, reducedMotion: "no-preference", before });
+  const flights = () => app.page.evaluate(() => window.flights);
+  await app.click("Find bugs");
+  await expect(app.page.getByText("still searching")).toBeVisible();
+  await app.page.getByRole("button", { name: /^(Fire|Feed)/ }).first().click();
+  await expect(app.page.locator(".token").first()).toBeVisible();
+  expect(await flights()).toBe(0);
+  await app.click("Stop");
+  await expect(async () => {
+    await app.click("Back");
+    await app.click("Forward");
+    expect(await flights()).toBeGreaterThan(0);
+  }).toPass({ timeout: 60_000 });
 });
 
 test("no token flies for a user who asks for less motion", async ({ open }) => {

@@ -1,6 +1,7 @@
 // Hands the tokens' flights to a worker. Even an animation that the compositor runs would cost this thread four more frames.
 import type { Flight, Look, Order, Point } from "./flight";
 import { theme } from "./theme";
+import { hasCoreToSpare } from "./worker";
 
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 const looks = new Map<string, Look>();
@@ -24,13 +25,15 @@ export class Sky {
   private painter: Worker | undefined;
   private canvas: HTMLCanvasElement | undefined;
   private isHandedOver = false;
+  private isClear = true;
   private scrolled: Point = { x: 0, y: 0 };
   private announced: Flight[] = [];
   private readonly sizes = new ResizeObserver((entries) => entries.forEach((entry) => this.fit(entry)));
 
   /** For the next call of `fly`. */
   add(label: string, badge: string, course: Flight["course"], classes: string, tint: string, places: Int32Array): void {
-    if (stillness.matches) return;
+    // While a search has every other core, to draw them would make the next click wait.
+    if (stillness.matches || !hasCoreToSpare()) return;
     const [x = 0, y = 0, width = 0, height = 0, farX = 0, farY = 0] = places;
     const ground = lookOf(`group ${tint}`).fill;
     this.announced.push({ label, badge, course, look: lookOf(classes), ground, place: { x, y, width, height }, farEnd: { x: farX, y: farY } });
@@ -69,6 +72,8 @@ export class Sky {
   }
 
   private launch(flights: Flight[], scale: number): void {
+    if (flights.length === 0 && this.isClear) return;
+    this.isClear = flights.length === 0;
     this.tell({ flights, scale, scrolled: this.scrolled, density: devicePixelRatio });
   }
 

@@ -172,9 +172,10 @@ impl<'a> Reader<'a> {
         let may_have_row = |id: &NodeId| {
             let node = &graph.nodes[*id];
             let is_named = self.scene.document.origins[*id].name.is_some();
-            self.is_whole || is_named || node.has_cell() || self.is_always_shown(*id) || self.is_pinned(*id)
+            self.is_whole || is_named || node.has_cell() || matches!(node.op, Op::Hop(_)) || self.is_pinned(*id)
         };
-        let names = (0..graph.nodes.len()).filter(may_have_row).map(|id| self.name(id));
+        let labels = (0..graph.nodes.len()).filter(may_have_row).map(|id| &graph.nodes[id].label);
+        let names = labels.chain(graph.outputs.iter().map(|output| &output.name));
         let words = names.flat_map(|name| name.split_inclusive(['.', '/']));
         words.map(|word| word.chars().count()).max().unwrap_or(0)
     }
