@@ -127,6 +127,21 @@ test("completion puts the cursor where typing goes on, and a closing brace outde
   expect(await app.text()).toBe(`${P}let a = xs1.send(p).filter(|item| item > 1)\nlet b = a.filter(|x| x > 1)\nrun "r" {\n    p tick\n}`);
 });
 
+test("the list of completions follows the word as it grows and shrinks, in any case", async ({ open }) => {
+  const app = await open(linkTo(`${P}let ärger = xs1\nlet tally = xs1\nlet total = xs1\n`), { arrangement: "Build" });
+  const { keyboard } = app.page;
+  const options = app.page.locator(".cm-tooltip-autocomplete .cm-completionLabel");
+  await app.editor.press("ControlOrMeta+End");
+  await keyboard.insertText("output o = ttl");
+  await expect(options).toHaveText(["total"]);
+  await keyboard.press("Backspace");
+  await keyboard.press("Backspace");
+  await expect(options).toContainText(["tally", "total"]);
+  await keyboard.press("Backspace");
+  await keyboard.insertText("Är");
+  await expect(options).toHaveText(["ärger"]);
+});
+
 test("the editor finds and replaces", async ({ open }) => {
   const app = await open(linkTo(`${P}output n = xs1.count()`), { arrangement: "Build" });
   await app.editor.press("ControlOrMeta+f");

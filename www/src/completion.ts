@@ -45,7 +45,9 @@ export function completion(find: Assistant["complete"]): Extension {
     const isInvited = !followsNumber && /([^.]\.|\b(take|feed|fire|at) )$/.test(before);
     if ((!word && !isInvited && !context.explicit) || /^\d/.test(word)) return null;
     const from = context.pos - word.length;
-    return { from, options: find(context.state.doc.toString(), from, context.pos).map(inserting), validFor: /^\p{XIDC}*$/u };
+    const options = find(context.state.doc.toString(), from, context.pos).map(inserting);
+    const validFor = (longer: string): boolean => longer.startsWith(word) && /^\p{XIDC}*$/u.test(longer);
+    return { from, options, validFor };
   };
   const acceptFirst = (view: EditorView): boolean =>
     (selectedCompletion(view.state) !== null || moveCompletionSelection(true)(view)) && acceptCompletion(view);

@@ -41,8 +41,10 @@ fn bytes(text: &str, units: usize) -> usize {
     ends.next().map_or(text.len(), |(offset, _)| offset)
 }
 
+/// One long string reaches JavaScript much sooner than hundreds of short ones.
 fn plain(value: &impl Serialize) -> JsValue {
-    serde_wasm_bindgen::to_value(value).unwrap_or_default()
+    let json = serde_json::to_string(value).expect("it is plain data");
+    js_sys::JSON::parse(&json).expect("it is JSON")
 }
 
 /// As CodeMirror takes them.
@@ -69,8 +71,18 @@ fn diagnostics(text: &str, marks: &[Mark]) -> JsValue {
     plain(&diagnostics.collect::<Vec<_>>())
 }
 
+/// CodeMirror ranks them. It gets only those that it could match, as the word is now or with more letters.
 fn complete(state: &State, text: &str, from: usize, to: usize) -> JsValue {
-    plain(&state.run.document().completions(text, bytes(text, from), bytes(text, to)))
+    let word = bytes(text, from)..bytes(text, to);
+    let mut completions = state.run.document().completions(text, word.start, word.end);
+    let typed = text[word].to_lowercase();
+    completions.retain(|completion| has_letters_in_order(&completion.label.to_lowercase(), &typed));
+    plain(&completions)
+}
+
+fn has_letters_in_order(label: &str, letters: &str) -> bool {
+    let mut rest = label.chars();
+    letters.chars().all(|wanted| rest.any(|letter| letter == wanted))
 }
 
 fn describe(state: &State, position: usize) -> Option<Vec<String>> {

@@ -15,6 +15,11 @@ mod runtime;
 mod widgets;
 mod worker;
 
+/// It is quicker than the standard one, and smaller.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 fn main() {
     yew::set_custom_panic_hook(Box::new(|info| host::crash(&info.to_string())));
     let root = gloo::utils::document().get_element_by_id("app").expect("index.html has the root element");
