@@ -2,7 +2,7 @@
 import { chromium } from "@playwright/test";
 import { setTimeout as wait } from "node:timers/promises";
 import { serve } from "../support/server.js";
-import { CHAIN, longRun, openPage, quantile, repeat, restOn, startTyping } from "./pages.js";
+import { CHAIN, longRun, openPage, quantile, repeat, restOn, startEditing, startTyping } from "./pages.js";
 
 const ROUNDS = 5;
 const [WARM_UP, ACTIONS] = [4, 30];
@@ -60,6 +60,7 @@ for (const [name, ...action] of [
   ["a step at step 10, with reduced motion", longRun(10), stepping, { reducedMotion: "reduce" }],
   ["a click that takes no step", longRun(10), (page) => restOn(page, "Forward")],
   ["a keystroke, with 250 nodes", CHAIN, startTyping],
+  ["a keystroke that changes a box", CHAIN, startEditing],
   ["a keystroke with a long pause after it", CHAIN, startTyping, { pause: LONG_PAUSE_MS }],
 ]) {
   const rounds = await repeat(ROUNDS, () => costs(...action));

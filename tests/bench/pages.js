@@ -28,8 +28,9 @@ export function longRun(length) {
 }
 
 const link = (index) => `let w${index + 1} = w${index}.map(|x| x + ${index}).filter(|x| x > 0).unique()`;
+const CHAIN_TEXT = `process p\ninput w0 at p = [1]\n${Array.from({ length: 83 }, (_, index) => link(index)).join("\n")}\noutput o = w83`;
 /** Of 250 nodes. */
-export const CHAIN = linkTo(`process p\ninput w0 at p = [1]\n${Array.from({ length: 83 }, (_, index) => link(index)).join("\n")}\noutput o = w83`);
+export const CHAIN = linkTo(CHAIN_TEXT);
 
 /** Puts the cursor at the end of the text, and gives a key that makes an error there and mends it in turn. */
 export async function startTyping(page) {
@@ -38,6 +39,14 @@ export async function startTyping(page) {
   await page.locator("#editor").hover();
   await page.locator(".cm-content").press("ControlOrMeta+End");
   return (index) => page.keyboard.press(index % 2 ? "Backspace" : "x");
+}
+
+/** Puts the cursor after a number in the first closure, and gives a key that changes that number, and so a box of the graph. */
+export async function startEditing(page) {
+  await startTyping(page);
+  await page.keyboard.press("ControlOrMeta+Home");
+  for (let passed = 0; passed < CHAIN_TEXT.indexOf(").filter"); passed++) await page.keyboard.press("ArrowRight");
+  return (index) => page.keyboard.press(index % 2 ? "Backspace" : "7");
 }
 
 /** Gives a click on a button. Finding it anew for each click would be work on the page's own thread. */

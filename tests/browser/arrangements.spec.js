@@ -127,7 +127,7 @@ for (const [device, options] of [["a laptop", LAPTOP], ["a phone", PHONE]]) {
   });
 }
 
-test("a step draws again only the components that it has changed", async ({ open }) => {
+test("a step or a key draws again only the components that it has changed", async ({ open }) => {
   const before = () => {
     window.drawings = new Map();
     window.onLockstepDrawing = (name) => window.drawings.set(name, (window.drawings.get(name) ?? 0) + 1);
@@ -156,6 +156,17 @@ test("a step draws again only the components that it has changed", async ({ open
   await expect(app.page.locator(".block")).toHaveCount(3);
   await expect(app.editor).toBeVisible();
   expect(await drawnBy(() => app.click("Back"), "step 2 of 3")).toEqual({ GraphEditor: 1, Viewport: 1, Buttons: 1, Position: 1 });
+
+  const type = (key, box, words) => async () => {
+    await app.editor.press(key);
+    await expect(app.page.locator(box)).toContainText(words);
+  };
+  await app.editor.press("ControlOrMeta+Home");
+  for (const key of ["ArrowDown", "ArrowDown", "End", "ArrowLeft"]) await app.editor.press(key);
+  await app.editor.press("0");
+  await expect(app.block("xs")).toContainText("20");
+  expect(await drawnBy(type("0", ".canvas", "200"), "step 2 of 3")).toEqual({ GraphEditor: 1, Viewport: 1, Boxes: 1, Block: 1, Inspector: 1, Problems: 1 });
+  expect(await drawnBy(type("]", ".notice", "Out of date"), "step 2 of 3")).toEqual({ GraphEditor: 1, Problems: 1, Properties: 1 });
 });
 
 test("the list of steps keeps the current one in sight, and seldom moves as a run grows", async ({ open }) => {

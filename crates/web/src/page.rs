@@ -88,9 +88,7 @@ impl Component for Page {
         html! {
             <ContextProvider<Dispatch> context={self.runtime.dispatch.clone()}>
                 <div {class}>
-                    <Header name={state.name()} document={run.scene.document.clone()} settings={run.branch().settings.clone()}
-                        run={run.scene.run.clone()} {is_embedded} way_out={state.way_out()} arrangement={panes.arrangement}
-                        can_undo={run.history.can_undo()} can_redo={run.history.can_redo()} />
+                    { header(state) }
                     <main>
                         <Guide banner={state.banner()} toast={shell.toast.clone()} trouble={files.open.trouble}
                             rescued={files.shelf.rescued()} />

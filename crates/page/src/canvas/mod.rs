@@ -57,7 +57,7 @@ impl Canvas {
     pub(crate) fn new(document: Snapshot<Document>) -> Self {
         let layout = Snapshot::new(Layout::new(&document, &|_| false));
         Self {
-            picture: Snapshot::new(Picture::new(&document, &layout)),
+            picture: Snapshot::new(Picture::new(&document, &layout, &Picture::default())),
             document,
             layout,
             selection: None,
@@ -128,7 +128,8 @@ impl Canvas {
     }
 
     fn draw_picture(&mut self) {
-        self.picture = Snapshot::renewed(Some(&self.picture), Picture::new(&self.document, &self.layout));
+        let picture = Picture::new(&self.document, &self.layout, &self.picture);
+        self.picture = Snapshot::renewed(Some(&self.picture), picture);
     }
 
     fn select(&mut self, selection: Option<Selection>) {

@@ -1,5 +1,6 @@
 //! The graph's lanes, boxes and wires, with all their words. No step changes any of it.
 
+use crate::Snapshot;
 use lockstep_draw::{Block, Edge, EdgeStyle, Layout};
 use lockstep_engine::NodeId;
 use lockstep_lang::Document;
@@ -12,10 +13,10 @@ const MAX_NODES: usize = 200;
 pub struct Picture {
     pub width: i32,
     pub height: i32,
-    /// Each is in the order of the layout's list.
+    /// Each is in the order of the layout's list. A box or a wire that an edit leaves alone stays the same value.
     pub lanes: Vec<LanePicture>,
-    pub blocks: Vec<BlockPicture>,
-    pub edges: Vec<EdgePicture>,
+    pub blocks: Vec<Snapshot<BlockPicture>>,
+    pub edges: Vec<Snapshot<EdgePicture>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -57,7 +58,7 @@ pub struct EdgePicture {
 }
 
 impl Picture {
-    pub(super) fn new(document: &Document, layout: &Layout) -> Self {
+    pub(super) fn new(document: &Document, layout: &Layout, earlier: &Self) -> Self {
         let lanes = layout.lanes.iter().zip(&document.graph.locations).map(|(lane, location)| LanePicture {
             x: lane.x,
             width: lane.width,
@@ -66,16 +67,18 @@ impl Picture {
         });
         let warnings: Vec<_> =
             document.warnings.iter().filter_map(|found| Some((document.node_of(found)?, &*found.message))).collect();
-        let blocks = layout.blocks.iter().map(|block| {
+        let blocks = layout.blocks.iter().enumerate().map(|(index, block)| {
             let warning = warnings.iter().find(|(node, _)| block.nodes.contains(node));
-            BlockPicture::new(document, block, warning.map(|(_, message)| *message))
+            let picture = BlockPicture::new(document, block, warning.map(|(_, message)| *message));
+            Snapshot::renewed(earlier.blocks.get(index), picture)
         });
+        let edge = |(index, edge)| Snapshot::renewed(earlier.edges.get(index), EdgePicture::new(document, edge));
         Self {
             width: layout.width,
             height: layout.height,
             lanes: lanes.collect(),
             blocks: blocks.collect(),
-            edges: layout.edges.iter().map(|edge| EdgePicture::new(document, edge)).collect(),
+            edges: layout.edges.iter().enumerate().map(edge).collect(),
         }
     }
 }

@@ -9,13 +9,14 @@ use lockstep_value::abridged;
 /// More than this would be too small to read.
 const MAX_LABELS: usize = 2_000;
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Traffic {
     /// Each with the index of its box.
     pub values: Vec<(usize, String)>,
     pub mail: Vec<Mail>,
 }
 
+#[derive(PartialEq)]
 pub struct Mail {
     pub edge: usize,
     pub count: usize,

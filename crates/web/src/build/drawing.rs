@@ -44,11 +44,18 @@ pub fn Boxes(props: &Props) -> Html {
     let mut shown: Vec<_> = (0..blocks.len()).filter(is_in_window).take(MAX_BLOCKS).collect();
     shown.extend(props.selected_block.filter(|index| !shown.contains(index)));
     let edges = edges.iter().enumerate().filter(|(_, own)| props.window.meets(&blocks[own.from], &blocks[own.to]));
+    let edges = edges.take(2 * MAX_BLOCKS).map(|(index, edge)| {
+        html! { <Edge key={index} {index} edge={edge.clone()} location={blocks[edge.from].location} /> }
+    });
+    let shown = shown.into_iter().map(|index| {
+        let block = &blocks[index];
+        html! { <Block key={block.key.as_str()} {index} block={block.clone()} is_selected={props.selected_block == Some(index)} /> }
+    });
     html! {
         <>
             <g>{ for lanes.iter().enumerate().map(|(index, own)| lane(index, own, *height, props.selected_lane == Some(index))) }</g>
-            <g>{ for edges.take(2 * MAX_BLOCKS).map(|(index, own)| edge(index, own, blocks[own.from].location)) }</g>
-            <g>{ for shown.into_iter().map(|index| block(index, &blocks[index], props.selected_block == Some(index))) }</g>
+            <g>{ for edges }</g>
+            <g>{ for shown }</g>
         </>
     }
 }
@@ -95,7 +102,16 @@ fn lane(index: usize, lane: &LanePicture, height: i32, is_selected: bool) -> Htm
     }
 }
 
-fn edge(index: usize, edge: &EdgePicture, location: usize) -> Html {
+#[derive(PartialEq, Properties)]
+struct EdgeProps {
+    index: usize,
+    edge: Snapshot<EdgePicture>,
+    location: usize,
+}
+
+#[function_component]
+fn Edge(EdgeProps { index, edge, location }: &EdgeProps) -> Html {
+    host::count_drawing("Edge");
     let style = match edge.style {
         EdgeStyle::Plain => "plain",
         EdgeStyle::Tick => "in-tick",
@@ -103,7 +119,7 @@ fn edge(index: usize, edge: &EdgePicture, location: usize) -> Html {
     };
     let (x, y) = edge.middle;
     html! {
-        <g key={index} class={classes!("edge", style, tint(location))} data-edge={index.to_string()} data-node={edge.source.to_string()}>
+        <g class={classes!("edge", style, tint(*location))} data-edge={index.to_string()} data-node={edge.source.to_string()}>
             { title(&format!("{}. Click to insert an operator.", edge.description)) }
             { path("hit", edge.path.clone()) }{ path("shaft", edge.path.clone()) }
             if edge.is_knot {
@@ -113,13 +129,22 @@ fn edge(index: usize, edge: &EdgePicture, location: usize) -> Html {
     }
 }
 
-fn block(index: usize, block: &BlockPicture, is_selected: bool) -> Html {
+#[derive(PartialEq, Properties)]
+struct BlockProps {
+    index: usize,
+    block: Snapshot<BlockPicture>,
+    is_selected: bool,
+}
+
+#[function_component]
+fn Block(BlockProps { index, block, is_selected }: &BlockProps) -> Html {
+    host::count_drawing("Block");
     let radius = if block.is_in_tick { 2 } else { 9 };
     let class =
         classes!("block", tint(block.location), is_selected.then_some("selected"), block.is_output.then_some("output"));
     let heading = abridged(&block.title, if block.is_output { 16 } else { 19 });
     html! {
-        <g key={block.key.as_str()} {class} data-block={index.to_string()} data-node={node_list(&block.nodes)}
+        <g {class} data-block={index.to_string()} data-node={node_list(&block.nodes)}
             style={format!("transform:translate({}px,{}px)", block.x, block.y)}
             role="button" tabindex="0" aria-label={block.description.clone()}>
             { title(&format!("{}\n{}", block.description, block.detail)) }

@@ -21,7 +21,7 @@ const SURROUND: f64 = 200.0;
 /// What is drawn ends at multiples of this, so that most moves of the camera draw no box again.
 const GRID: i32 = 256;
 
-#[derive(Clone, PartialEq, Properties)]
+#[derive(PartialEq, Properties)]
 pub struct Props {
     pub canvas: Snapshot<Canvas>,
     pub traffic: Snapshot<Traffic>,
@@ -45,7 +45,7 @@ pub fn GraphEditor(props: &Props) -> Html {
     };
     html! {
         <div ref={frame.clone()} class={classes!("viewport", props.is_stale.then_some("stale"))}>
-            <Viewport shown={props.clone()} size={(f64::from(width), f64::from(height))} {dispatch} />
+            <Viewport canvas={props.canvas.clone()} traffic={props.traffic.clone()} size={(f64::from(width), f64::from(height))} {dispatch} />
             { notice.map(|(class, words)| html! { <p class={classes!("notice", class)}>{ words }</p> }).unwrap_or_default() }
         </div>
     }
@@ -53,7 +53,8 @@ pub fn GraphEditor(props: &Props) -> Html {
 
 #[derive(PartialEq, Properties)]
 struct ViewportProps {
-    shown: Props,
+    canvas: Snapshot<Canvas>,
+    traffic: Snapshot<Traffic>,
     size: Point,
     dispatch: Dispatch,
 }
@@ -98,7 +99,7 @@ fn selected_area(canvas: &Canvas) -> Option<[i32; 4]> {
 }
 
 impl Viewport {
-    fn camera(&self, ViewportProps { shown: Props { canvas, .. }, size, .. }: &ViewportProps) -> Camera {
+    fn camera(&self, ViewportProps { canvas, size, .. }: &ViewportProps) -> Camera {
         self.camera.unwrap_or_else(|| {
             let fitted = Camera::fitting(&canvas.layout, *size, READABLE);
             selected_area(canvas).filter(|_| self.follows_selection).map_or(fitted, |area| fitted.showing(area, *size))
@@ -139,7 +140,7 @@ impl Viewport {
     }
 
     fn press(&mut self, props: &ViewportProps, key: &KeyboardEvent) {
-        let (canvas, target) = (&props.shown.canvas, key.target_dyn_into::<Element>());
+        let (canvas, target) = (&props.canvas, key.target_dyn_into::<Element>());
         let direction = match &*key.key() {
             "ArrowLeft" => (-1, 0),
             "ArrowRight" => (1, 0),
@@ -191,24 +192,25 @@ impl Component for Viewport {
     }
 
     fn changed(&mut self, context: &Context<Self>, old: &ViewportProps) -> bool {
-        let (props, shown) = (context.props(), &context.props().shown);
+        let props = context.props();
         // The press that starts a drag also leaves a field, which may have changed the text.
-        self.dragged = self.dragged.and_then(|block| shown.canvas.successor(&old.shown.canvas, block));
-        if shown.canvas.layout != old.shown.canvas.layout || props.size != old.size {
+        self.dragged = self.dragged.and_then(|block| props.canvas.successor(&old.canvas, block));
+        if props.canvas.layout != old.canvas.layout || props.size != old.size {
             self.follows_selection = true;
-            self.bring_into_view(props, selected_area(&shown.canvas));
-        } else if shown.canvas.selection != old.shown.canvas.selection {
+            self.bring_into_view(props, selected_area(&props.canvas));
+        } else if props.canvas.selection != old.canvas.selection {
             // A click must not move what was clicked.
             let before = self.camera(old);
             self.follows_selection = false;
             self.camera = self.camera.or(Some(before).filter(|before| *before != self.camera(props)));
         }
-        true
+        // An error in the text gives new traffic with the same labels.
+        props.canvas != old.canvas || props.size != old.size || *props.traffic != *old.traffic
     }
 
     fn update(&mut self, context: &Context<Self>, input: Input) -> bool {
         let props = context.props();
-        let (canvas, target) = (&props.shown.canvas, |event: &Event| event.target_dyn_into::<Element>());
+        let (canvas, target) = (&props.canvas, |event: &Event| event.target_dyn_into::<Element>());
         match input {
             Input::Down(pointer) => {
                 self.pointers.retain(|_| !pointer.is_primary());
@@ -267,7 +269,8 @@ impl Component for Viewport {
     fn view(&self, context: &Context<Self>) -> Html {
         host::count_drawing("Viewport");
         let (props, link) = (context.props(), context.link());
-        let (Props { canvas, traffic, .. }, camera) = (&props.shown, self.camera(props));
+        let ViewportProps { canvas, traffic, .. } = props;
+        let camera = self.camera(props);
         let (left, top) = camera.in_graph((-SURROUND, -SURROUND));
         let (right, bottom) = camera.in_graph((props.size.0 + SURROUND, props.size.1 + SURROUND));
         let pulled =

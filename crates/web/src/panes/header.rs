@@ -4,35 +4,47 @@ use super::parameters::parameters;
 use crate::dispatch::{Dispatch, use_dispatch};
 use crate::host;
 use crate::widgets::{Icon, button, choice, flag, icon_button, repeating};
-use lockstep_lang::{Document, Settings};
+use lockstep_lang::{Document, Param, Settings};
 use lockstep_page::files::{Sharing, Shelving};
 use lockstep_page::guide::Guiding;
 use lockstep_page::shell::dialogs::Prompting;
 use lockstep_page::tools::Inquiring;
 use lockstep_page::tools::search::Searching;
-use lockstep_page::{Action, Arrangement, Arranging, Branching, Snapshot};
+use lockstep_page::{Action, Arrangement, Arranging, Branching, State};
 use lockstep_value::abridged;
 use yew::prelude::*;
 
 const MAX_RUNS: usize = 500;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub name: String,
-    pub document: Snapshot<Document>,
-    pub settings: Settings,
+struct Props {
+    name: String,
+    params: Vec<Param>,
+    settings: Settings,
+    saved_runs: Vec<String>,
     /// The saved run that the branch is.
-    pub run: Option<String>,
-    pub is_embedded: bool,
+    run: Option<String>,
+    is_embedded: bool,
     /// An embed has no button but this link.
-    pub way_out: Option<String>,
-    pub arrangement: Arrangement,
-    pub can_undo: bool,
-    pub can_redo: bool,
+    way_out: Option<String>,
+    arrangement: Arrangement,
+    can_undo: bool,
+    can_redo: bool,
+}
+
+pub fn header(state: &State) -> Html {
+    let State { run, files, panes, .. } = state;
+    let Document { params, saved_runs, .. } = &*run.scene.document;
+    let saved_runs: Vec<_> = saved_runs.iter().take(MAX_RUNS).map(|run| run.name.clone()).collect();
+    html! {
+        <Header name={state.name()} params={params.clone()} settings={run.branch().settings.clone()} {saved_runs}
+            run={run.scene.run.clone()} is_embedded={files.open.is_embedded} way_out={state.way_out()}
+            arrangement={panes.arrangement} can_undo={run.history.can_undo()} can_redo={run.history.can_redo()} />
+    }
 }
 
 #[function_component]
-pub fn Header(props: &Props) -> Html {
+fn Header(props: &Props) -> Html {
     host::count_drawing("Header");
     let dispatch = use_dispatch();
     html! {
@@ -51,7 +63,7 @@ pub fn Header(props: &Props) -> Html {
             </div>
             <div class="settings">
                 { runs(&dispatch, props) }
-                { parameters(&dispatch, &props.document.params, &props.settings) }
+                { parameters(&dispatch, &props.params, &props.settings) }
             </div>
             <div class="actions">
                 if let Some(href) = props.way_out.clone() {
@@ -93,11 +105,10 @@ fn arrangements(dispatch: &Dispatch, shown: Arrangement) -> Html {
 }
 
 fn runs(dispatch: &Dispatch, props: &Props) -> Html {
-    if props.document.saved_runs.is_empty() {
+    if props.saved_runs.is_empty() {
         return Html::default();
     }
-    let runs =
-        props.document.saved_runs.iter().take(MAX_RUNS).map(|run| (Some(run.name.clone()), abridged(&run.name, 60)));
+    let runs = props.saved_runs.iter().map(|name| (Some(name.clone()), abridged(name, 60)));
     let dispatch = dispatch.clone();
     let load =
         Callback::from(move |name: Option<String>| name.map_or((), |name| dispatch.send(Branching::LoadRun(name))));

@@ -20,7 +20,7 @@ mod toasts;
 mod tokens;
 
 pub use guide::Guide;
-pub use header::Header;
+pub use header::header;
 pub use lockstep::Lockstep;
 pub use overview::Overview;
 pub use parameters::settings_in_force;

@@ -52,7 +52,7 @@ pub fn Overview(props: &Props) -> Html {
         format!("M{x} {y}h0")
     });
     let heat = props.warmth.as_ref().map(|warmth| {
-        let warmest = |block: &BlockPicture| block.nodes.iter().map(|node| warmth[*node]).fold(0.0, f64::max);
+        let warmest = |block: &Snapshot<BlockPicture>| block.nodes.iter().map(|node| warmth[*node]).fold(0.0, f64::max);
         picture.blocks.iter().map(|block| (warmest(block) * 100.0) as u8).collect::<Vec<_>>()
     });
     html! {
@@ -85,7 +85,7 @@ fn Map(MapProps { picture, heat }: &MapProps) -> Html {
         let own = picture.edges.iter().filter(|edge| (edge.style == EdgeStyle::Hop) == is_hop);
         own.map(|edge| &*edge.path).collect()
     };
-    let block = |(index, block): (usize, &BlockPicture)| {
+    let block = |(index, block): (usize, &Snapshot<BlockPicture>)| {
         let style = heat.as_ref().map(|heat| format!("--heat:{}%", heat[index]));
         html! {
             <g class={classes!("box-in-small", tint(block.location), block.is_output.then_some("output"))} {style}
@@ -98,7 +98,7 @@ fn Map(MapProps { picture, heat }: &MapProps) -> Html {
     };
     let blocks = match picture.blocks.len() {
         0..=MAX_NAMED => picture.blocks.iter().enumerate().map(block).collect(),
-        _ => path("crowd", picture.blocks.iter().map(outline).collect()),
+        _ => path("crowd", picture.blocks.iter().map(|block| outline(block)).collect()),
     };
     html! {
         <svg viewBox={view_box(picture)} role="img" aria-label="The whole graph. Build has it at full size.">
