@@ -119,6 +119,13 @@ impl Heading {
     }
 }
 
+/// The value of a node that holds just one, and what it was before the step.
+#[derive(PartialEq)]
+struct Held {
+    now: Value,
+    before: Option<Value>,
+}
+
 struct Reader<'a> {
     scene: &'a Scene,
     panes: &'a Panes,
@@ -151,18 +158,24 @@ impl<'a> Reader<'a> {
         !self.panes.unfolded.is_empty() && self.panes.is_unfolded(&self.pin_key(id))
     }
 
-    fn is_always_shown(&self, id: NodeId) -> bool {
-        matches!(self.scene.graph().nodes[id].op, Op::Hop(_)) || self.output_of(id).is_some()
+    /// A `durable` is the same wire as its input, which goes by the name.
+    fn is_named(&self, id: NodeId) -> bool {
+        let has_own_name = self.scene.document.origins[id].name.is_some() && !self.is_written_as(id, "durable");
+        has_own_name || self.scene.graph().is_durable(id)
+    }
+
+    fn is_written_as(&self, id: NodeId, operator: &str) -> bool {
+        self.scene.document.origins[id].operator.is_some_and(|own| own.name == operator)
     }
 
     /// Most nodes are only while they are lively, and one with no name only for its cell.
     fn is_worth_a_row(&self, id: NodeId) -> bool {
         let graph = self.scene.graph();
         let node = &graph.nodes[id];
-        let is_named = self.scene.document.origins[id].name.is_some();
         let is_one_of_few = graph.programs[node.location].nodes.len() <= FEW_ROWS;
-        self.is_always_shown(id)
-            || (is_named && (is_one_of_few || self.scene.moment.is_lively(id)))
+        matches!(node.op, Op::Hop(_))
+            || self.output_of(id).is_some()
+            || (self.is_named(id) && (is_one_of_few || self.scene.moment.is_lively(id)))
             || self.machine_before().is_some_and(|before| before.cells[id] != self.machine().cells[id])
     }
 
@@ -171,8 +184,11 @@ impl<'a> Reader<'a> {
         let graph = self.scene.graph();
         let may_have_row = |id: &NodeId| {
             let node = &graph.nodes[*id];
-            let is_named = self.scene.document.origins[*id].name.is_some();
-            self.is_whole || is_named || node.has_cell() || matches!(node.op, Op::Hop(_)) || self.is_pinned(*id)
+            self.is_whole
+                || self.is_named(*id)
+                || node.has_cell()
+                || matches!(node.op, Op::Hop(_))
+                || self.is_pinned(*id)
         };
         let labels = (0..graph.nodes.len()).filter(may_have_row).map(|id| &graph.nodes[id].label);
         let names = labels.chain(graph.outputs.iter().map(|output| &output.name));
@@ -222,9 +238,14 @@ impl<'a> Reader<'a> {
     fn row(&mut self, id: NodeId, members: &[usize], earlier: Option<&Snapshot<Row>>) -> Row {
         let graph = self.scene.graph();
         let is_pinned = self.is_pinned(id);
-        let mirror = if self.is_whole || is_pinned { None } else { self.mirror(id, members) };
-        let entries = members.iter().enumerate().map(|(column, member)| {
-            let entry = self.entry(id, *member, mirror.is_none());
+        let held: Vec<_> = members.iter().map(|member| self.held(id, *member)).collect();
+        let mirror = if self.is_whole || is_pinned { None } else { self.mirror(id, members, &held) };
+        let entries = members.iter().zip(held).enumerate().map(|(column, (member, held))| {
+            let wire = self.carried(id, *member, held.as_ref());
+            let mut entry = Entry { lines: Vec::new(), unlisted: 0, wire };
+            if mirror.is_none() {
+                self.add_state(&mut entry, id, *member, held);
+            }
             Snapshot::renewed(earlier.and_then(|row| row.entries.get(column)), entry)
         });
         let entries = entries.collect();
@@ -239,34 +260,33 @@ impl<'a> Reader<'a> {
     }
 
     /// The output that is a node's `state()`, if its row says just what the node's cells would.
-    fn mirror(&mut self, id: NodeId, members: &[usize]) -> Option<NodeId> {
-        let (graph, origins) = (self.scene.graph(), &self.scene.document.origins);
-        let is_its_state = |node: &NodeId| {
-            graph.nodes[*node].inputs == [id] && origins[*node].operator.is_some_and(|own| own.name == "state")
-        };
+    fn mirror(&mut self, id: NodeId, members: &[usize], held: &[Option<Held>]) -> Option<NodeId> {
+        let graph = self.scene.graph();
+        let is_its_state = |node: &NodeId| graph.nodes[*node].inputs == [id] && self.is_written_as(*node, "state");
         let output = graph.outputs.iter().map(|output| output.node).find(is_its_state)?;
-        members.iter().all(|member| self.held(id, *member) == self.held(output, *member)).then_some(output)
+        members.iter().zip(held).all(|(member, held)| *held == self.held(output, *member)).then_some(output)
     }
 
-    fn entry(&mut self, id: NodeId, member: usize, has_state: bool) -> Entry {
+    /// What the wire carried in this step, unless that is nothing or what the node holds.
+    fn carried(&self, id: NodeId, member: usize, held: Option<&Held>) -> Option<String> {
+        if !self.has_run(member) {
+            return None;
+        }
+        let graph = self.scene.graph();
+        let carried = self.machine().wires[id][graph.members[member].index].value(graph.nodes[id].kind.shape)?;
+        let is_news = carried != Value::list([]) && held.is_none_or(|held| held.now != carried);
+        is_news.then(|| carried.brief(DETAIL.letters))
+    }
+
+    fn add_state(&self, entry: &mut Entry, id: NodeId, member: usize, held: Option<Held>) {
         let graph = self.scene.graph();
         let node = &graph.nodes[id];
         let me = graph.members[member].index;
-        let has_run = self.has_run(member);
-        let carried = self.machine().wires[id][me].value(node.kind.shape).filter(|_| has_run);
-        let held = self.held(id, member);
-
-        let is_news = |value: &Value| *value != Value::list([]) && held.as_ref().is_none_or(|(now, _)| now != value);
-        let wire = carried.filter(is_news).map(|value| value.brief(DETAIL.letters));
-        let mut entry = Entry { lines: Vec::new(), unlisted: 0, wire };
-        if !has_state {
-            return entry;
-        }
         if let Op::Hop(hop) = node.op {
             let before = self.machine_before().map(|before| &before.channels[hop][me][..]);
             entry.lines = queues::lines(&self.machine().channels[hop][me], before);
             entry.wire.take_if(|_| entry.lines.iter().all(|line| matches!(line, Line::Message(_))));
-        } else if let Some((now, before)) = held {
+        } else if let Some(Held { now, before }) = held {
             // A record's fields are what is compared from member to member, so each has a line of its own.
             if matches!(&now, Value::Record(record) if record.fields().next().is_some()) {
                 let tree = Tree::unfolded(&now, before.as_ref(), LINE);
@@ -280,21 +300,21 @@ impl<'a> Reader<'a> {
             let change = DETAIL.change(&self.machine().cells[id][me], before);
             entry.lines.push(Line::Value(Tree::line(String::new(), change)));
         }
-        entry
     }
 
-    /// The one value that a node holds, if it has just one, and what that was before the step.
-    fn held(&mut self, id: NodeId, member: usize) -> Option<(Value, Option<Value>)> {
+    fn held(&mut self, id: NodeId, member: usize) -> Option<Held> {
         let node = &self.scene.graph().nodes[id];
         let me = self.scene.graph().members[member].index;
         // The machine has such a value only in the steps of its member, so this is the last that both views had.
         if let Some(output) = self.output_of(id).filter(|_| node.kind.is_standing()) {
             let before = self.moment.before.as_mut().map(|before| before.history_at(output, member));
-            return Some((self.moment.now.history_at(output, member), before));
+            return Some(Held { now: self.moment.now.history_at(output, member), before });
         }
         let cell = &self.machine().cells[id][me];
         let is_one_value = node.has_cell() && !matches!(node.op, Op::Hop(_)) && cell.queues.is_empty();
-        is_one_value
-            .then(|| (cell.state.clone(), self.machine_before().map(|before| before.cells[id][me].state.clone())))
+        is_one_value.then(|| Held {
+            now: cell.state.clone(),
+            before: self.machine_before().map(|before| before.cells[id][me].state.clone()),
+        })
     }
 }

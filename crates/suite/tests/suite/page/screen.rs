@@ -144,6 +144,16 @@ fn a_state_that_is_an_output_stands_once_until_all_nodes_are_shown() {
 }
 
 #[test]
+fn a_durable_cell_has_one_row_whether_or_not_it_changes() {
+    let mut page = with_text("process p\ninput xs at p = [1, 1]\nlet firsts = xs.unique().durable()");
+    for _ in 0..2 {
+        let rows = &table(page.feed("p", "xs")).sections[0].rows;
+        let rows: Vec<_> = rows.iter().map(|row| (&*row.name, row.is_durable)).collect();
+        assert_eq!(rows, [("xs", false), ("firsts", true)]);
+    }
+}
+
+#[test]
 fn a_short_queue_has_a_line_for_each_message_unless_a_fault_has_mixed_them() {
     let text = "cluster c = 2\nprocess sink\ninput xs at c = [1, 2]\nlet mail = xs.flat_map(|x| [x, -x]).send(sink)";
     let mut page = with_text(text);
