@@ -1,9 +1,8 @@
 // Hands the tokens' flights to a worker. Even an animation that the compositor runs would cost this thread four more frames.
 import type { Flight, Look, Order, Point } from "./flight";
-import { theme } from "./theme";
+import { reducedMotion, theme } from "./theme";
 import { hasCoreToSpare } from "./worker";
 
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 const looks = new Map<string, Look>();
 
 /** How the style sheet draws a token or a group with some classes. */
@@ -33,7 +32,7 @@ export class Sky {
   /** For the next call of `fly`. */
   add(label: string, badge: string, course: Flight["course"], classes: string, tint: string, places: Int32Array): void {
     // While a search has every other core, to draw them would make the next click wait.
-    if (stillness.matches || !hasCoreToSpare()) return;
+    if (reducedMotion.matches || !hasCoreToSpare()) return;
     const [x = 0, y = 0, width = 0, height = 0, farX = 0, farY = 0] = places;
     const ground = lookOf(`group ${tint}`).fill;
     this.announced.push({ label, badge, course, look: lookOf(classes), ground, place: { x, y, width, height }, farEnd: { x: farX, y: farY } });

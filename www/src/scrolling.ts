@@ -1,4 +1,5 @@
 // Keeps the member that ran in sight.
+import { reducedMotion } from "./theme";
 
 /** The panes that the user has scrolled away from their start. A step leaves those where they are. */
 const scrolledByHand = new WeakSet<Element>();
@@ -44,8 +45,7 @@ function planScroll(part: Element | null | undefined, column: Element | null = n
 
 /** The same for the new messages on the cards, which fly there from their senders. */
 function planFlights(cards: Element): () => void {
-  const isStill = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  const chips = isStill ? [] : [...cards.querySelectorAll<HTMLElement>(".message[data-from]")].slice(0, 24);
+  const chips = reducedMotion.matches ? [] : [...cards.querySelectorAll<HTMLElement>(".message[data-from]")].slice(0, 24);
   const flights = chips.map((chip) => {
     const from = (document.getElementById(`card-${chip.dataset.from}`) ?? chip).getBoundingClientRect();
     const to = chip.getBoundingClientRect();

@@ -3,6 +3,7 @@ import { withStorage } from "./storage";
 const KEY = "lockstep/theme";
 const root = document.documentElement;
 const darkness = matchMedia("(prefers-color-scheme: dark)");
+export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 const systemTheme = (): string => (darkness.matches ? "dark" : "light");
 export const theme = (): string => root.style.colorScheme || systemTheme();

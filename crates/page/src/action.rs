@@ -49,6 +49,7 @@ pub enum DeferredAction {
     Prompt(Prompting),
     /// Opens the example that is made for it, and breaks a hypothesis there.
     BreakInExample(Hypothesis),
+    /// It is shared, so that to copy an action never copies a report.
     Answered(JobId, Rc<Response>),
 }
 

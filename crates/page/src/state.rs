@@ -6,7 +6,7 @@ use crate::files::{self, Files, Filing, Shelving};
 use crate::guide::{Banner, Guide};
 use crate::run::{Difference, Run};
 use crate::screen::Screen;
-use crate::shell::{Dialog, Shell};
+use crate::shell::Shell;
 use crate::tools::Tools;
 use crate::writing::Imports;
 use crate::{
@@ -181,7 +181,7 @@ impl State {
             Filing::StorageChanged => {
                 self.imports.forget();
                 self.files().follow_name();
-                if matches!(self.shell.dialog.as_deref(), Some(Dialog::Files(_))) {
+                if self.shell.shows_files() {
                     self.apply_deferred(DeferredAction::Shelve(Shelving::List));
                 }
             }

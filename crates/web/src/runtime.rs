@@ -115,8 +115,12 @@ impl Runtime {
                 host::copy(&text, Closure::once_into_js(move |is_copied| dispatch.send(Sharing::Copied(is_copied))))
             }
             Effect::Download { name, text } => host::download(&name, &text),
-            Effect::Reveal(_) | Effect::Focus(_) | Effect::ShowArrangement | Effect::ShowStep => {
-                self.postponed.borrow_mut().push(effect)
+            Effect::Reveal(_) | Effect::Focus(_) | Effect::ShowArrangement => self.postponed.borrow_mut().push(effect),
+            // Only the last of several steps is drawn.
+            Effect::ShowStep => {
+                let mut postponed = self.postponed.borrow_mut();
+                postponed.retain(|earlier| !matches!(earlier, Effect::ShowStep));
+                postponed.push(effect);
             }
         }
     }

@@ -108,25 +108,25 @@ impl Context<'_> {
 
     /// The save that comes while the user works. Any other leaves the document whole.
     pub(crate) fn save_in_passing(&mut self) {
+        self.files.open.is_save_due = false;
         let open = &self.files.open;
         let allows_sequel = open.receipt.as_ref().is_some_and(|receipt| receipt.allows_sequel(&self.run.work));
-        if !open.is_unsaved {
-            self.files.open.is_save_due = false;
-        } else if !(allows_sequel && self.is_as_saved() && self.store_sequel()) {
+        if open.is_unsaved && allows_sequel && self.is_as_saved() {
+            self.store_sequel();
+        }
+        if self.files.open.is_unsaved {
             self.save();
         }
     }
 
-    /// It tells whether that worked.
-    fn store_sequel(&mut self) -> bool {
+    /// If that fails, the document stays unsaved.
+    fn store_sequel(&mut self) {
         let ours = self.stored();
         let open = &mut self.files.open;
-        let Some((id, receipt)) = open.id.as_ref().zip(open.receipt.as_mut()) else { return false };
-        if receipt.write_sequel(&*self.shell.browser, id, &ours).is_err() {
-            return false;
+        let Some((id, receipt)) = open.id.as_ref().zip(open.receipt.as_mut()) else { return };
+        if receipt.write_sequel(&*self.shell.browser, id, &ours).is_ok() {
+            *open = OpenDocument { receipt: open.receipt.take(), ..OpenDocument::stored_as(id.clone(), ours) };
         }
-        *open = OpenDocument { receipt: open.receipt.take(), ..OpenDocument::stored_as(id.clone(), ours) };
-        true
     }
 
     /// Whether storage still has the open document as this tab last saved it.

@@ -90,7 +90,7 @@ impl Context<'_> {
             self.find_stored(id).map(|stored| Stored { name: name.into(), ..stored }.write(&*self.shell.browser, id));
         self.follow_name();
         let problem = renamed.and_then(Result::err).map(|trouble| format!("{trouble}, so the name is as it was."));
-        if problem.is_some() || matches!(self.shell.dialog.as_deref(), Some(Dialog::Files(_))) {
+        if problem.is_some() || self.shell.shows_files() {
             self.list_documents(problem);
         }
     }

@@ -188,9 +188,8 @@ impl Run {
             pick.takes.insert(channel, count.saturating_sub(usize::from(is_chosen)));
             self.keep_pick(member, pick);
         } else {
-            let mut pick = Pick::default();
-            pick.takes.extend((0..inbox.len()).map(|other| (other, if other == channel { count } else { 0 })));
-            self.run_member(shell, member, pick, Pace::Tick);
+            let takes = (0..inbox.len()).map(|other| (other, if other == channel { count } else { 0 })).collect();
+            self.run_member(shell, member, Pick { takes, ..Pick::default() }, Pace::Tick);
         }
         Some(())
     }
@@ -217,8 +216,7 @@ impl Run {
                     .inputs
                     .iter()
                     .filter(|input| has_more(**input, graph.members[member].index));
-                let mut pick = Pick::default();
-                pick.feeds.extend(inputs.map(|input| (*input, 1)));
+                let pick = Pick { feeds: inputs.map(|input| (*input, 1)).collect(), ..Pick::default() };
                 pick.step(world, restrictions, member, Pace::Tick)
             };
             members.iter().copied().filter(|member| !is_paused(member)).map(own_step).collect()

@@ -96,7 +96,7 @@ impl Screen {
         let inputs = (panes.arrangement == Arrangement::Step).then(|| (scene.clone(), panes.unfolded.clone()));
         self.table.follow(inputs, |_, earlier| table::Table::new(scene, record.moment, panes, earlier));
 
-        let steps = self.window.follow(scene.at, scene.steps.len() + 1, panes.step_room);
+        let steps = self.window.follow(scene.at, scene.steps.len() + 1, panes.step_room.max(2));
         let inputs = panes.has_timeline().then(|| (scene.clone(), steps.clone(), traced));
         self.timeline.follow(inputs, |_, earlier| timeline::Timeline::new(scene, record.trace, steps, traced, earlier));
 

@@ -1,7 +1,7 @@
 //! What the lock-step table says of the queues in front of one member.
 
 use super::table::{LINE, Line};
-use super::trees::Tree;
+use super::trees::{Tree, is_cut};
 use lockstep_engine::{Queue, Value};
 
 /// With more, a queue is a tree.
@@ -67,7 +67,7 @@ fn one_by_one(sender: usize, now: &Queue, before: &Queue) -> Option<Vec<Queued>>
             () if place < taken + kept => Standing::Waiting,
             () => Standing::New,
         };
-        let value = Some(value.brief(LINE)).filter(|brief| !brief.ends_with('…'))?;
+        let value = Some(value.brief(LINE)).filter(|brief| !is_cut(brief))?;
         Some(Queued { sender, number: before.delivered + place, value, standing })
     };
     before.pending.range(..taken).chain(&now.pending).enumerate().map(queued).collect()

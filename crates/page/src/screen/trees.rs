@@ -47,8 +47,12 @@ fn part<'a>(value: &'a Value, key: &Value) -> Option<&'a Value> {
     }
 }
 
+pub(super) fn is_cut(brief: &str) -> bool {
+    brief.ends_with('…')
+}
+
 fn is_large(value: &Value, brief: &str) -> bool {
-    brief.ends_with('…') && parts(value).next().is_some()
+    is_cut(brief) && parts(value).next().is_some()
 }
 
 impl Tree {

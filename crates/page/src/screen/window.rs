@@ -17,9 +17,8 @@ impl Window {
         self.first = self.first.saturating_add_signed(by);
     }
 
-    /// `at` is one of `count` places, from 0.
+    /// `at` is one of `count` places, from 0. There is room for at least one.
     pub fn follow(&mut self, at: usize, count: usize, room: usize) -> Range<usize> {
-        let room = room.max(2);
         let lead = room / 3;
         self.first = if count <= room { 0 } else { self.first.min(count - 1 - lead) };
         let followed = self.followed.replace((at, room));

@@ -32,6 +32,10 @@ impl Shell {
         self.dialog = Some(Snapshot::new(dialog));
     }
 
+    pub(crate) fn shows_files(&self) -> bool {
+        matches!(self.dialog.as_deref(), Some(Dialog::Files(_)))
+    }
+
     pub(crate) fn take_effects(&mut self) -> Vec<Effect> {
         self.effects.append(&mut self.jobs.effects);
         std::mem::take(&mut self.effects)

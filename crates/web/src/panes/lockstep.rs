@@ -67,8 +67,8 @@ fn Heading(props: &HeadingProps) -> Html {
     }
 }
 
-fn activity(has_run: bool) -> &'static str {
-    if has_run { "active" } else { "idle" }
+fn activity(has_run: bool) -> Classes {
+    classes!(has_run.then_some("active"))
 }
 
 #[derive(PartialEq, Properties)]

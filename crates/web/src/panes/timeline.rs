@@ -35,8 +35,7 @@ pub fn Timeline(Props { timeline }: &Props) -> Html {
     // A step that does not apply is to be seen too, and the one after it.
     let ahead = if at == length && timeline.is_blocked { 2.min(lines - 1) } else { 0 };
     let last_wanted = (current + ahead).min(all_steps.len().saturating_sub(1));
-    let first = window.borrow_mut().follow(last_wanted, all_steps.len(), lines).start;
-    let first = first.clamp((last_wanted + 1).saturating_sub(lines), current);
+    let first = window.borrow_mut().follow(last_wanted, all_steps.len(), lines).start.min(current);
     let listed = all_steps.iter().enumerate().skip(first).take(lines).map(|(index, entry)| {
         let number = index + 1;
         let is_looped = timeline.loop_start.is_some_and(|start| number > start);

@@ -69,9 +69,10 @@ impl Tile {
         let mut sources = if is_alive { sources(controls, member) } else { Vec::new() };
         let hidden_sources = sources.len().saturating_sub((frame.width / SOURCE_WIDTH) as usize);
         if hidden_sources > 0 {
-            let is_unset = |source: &mut SourceButton| source.ring.as_ref().is_some_and(|ring| ring.left.is_none());
-            let unset: Vec<_> = sources.extract_if(.., is_unset).collect();
-            sources.extend(unset);
+            // Alarms that are not set are the first to go.
+            let is_unset = |source: &SourceButton| source.ring.as_ref().is_some_and(|ring| ring.left.is_none());
+            let (unset, others): (Vec<_>, Vec<_>) = sources.into_iter().partition(is_unset);
+            sources = others.into_iter().chain(unset).collect();
         }
         sources.truncate(sources.len() - hidden_sources);
         let remark = remark(world, member).or(condition.map(String::from));
