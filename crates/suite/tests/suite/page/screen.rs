@@ -202,3 +202,18 @@ fn the_diagram_always_has_the_step_shown_and_seldom_moves() {
         assert!(page.act(Travel::Back).timeline().steps.contains(&step));
     }
 }
+
+#[test]
+fn a_window_of_steps_has_the_current_one_however_little_room_there_is() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    for room in 1..6 {
+        let mut window = lockstep_page::screen::window::Window::default();
+        let mut count: usize = 1;
+        for _ in 0..300 {
+            count += rng.usize(..2);
+            let at = (count - 1).saturating_sub(rng.usize(..8));
+            let shown = window.follow(at, count, room);
+            assert!(shown.contains(&at) && shown.len() <= room, "{shown:?} for {at} of {count}, with room for {room}");
+        }
+    }
+}
