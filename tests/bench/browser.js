@@ -78,7 +78,7 @@ async function clicksInCheck(isSearching) {
   return samples;
 }
 
-const turns = await repeat(3, () => repeat(2, (isSearching) => clicksInCheck(isSearching)));
+const turns = await repeat(5, () => repeat(2, (isSearching) => clicksInCheck(isSearching)));
 const [calm, during] = [0, 1].map((index) => turns.flatMap((turn) => turn[index]));
 const times = ([without, beside]) => (quantile(beside, 0.95) / quantile(without, 0.95)).toFixed(2);
 console.log(`click to painted frame in Check: ${spread(calm)}`);

@@ -74,6 +74,22 @@ test("a failed deterministic loads its two runs into the comparison", async ({ o
   await expect(app.panel).toContainText("tally (same)");
 });
 
+test("with no state graph, a step does not draw the search's tab again", async ({ open }) => {
+  const before = () => {
+    window.drawn = [];
+    window.onLockstepDrawing = (name) => window.drawn.push(name);
+  };
+  const app = await open(LONG_SEARCH, { before });
+  await app.click("Random step");
+  await app.tab("Search");
+  await expect(app.page.locator(".no-atlas:not(.renewing)")).toBeVisible();
+  await app.page.evaluate(() => (window.drawn = []));
+  await app.click("Back");
+  await expect(app.place).toHaveText("step 0 of 1");
+  const drawn = await app.page.evaluate(() => window.drawn);
+  expect([drawn.includes("Position"), drawn.includes("Search")]).toEqual([true, false]);
+});
+
 test("a long search shows live counts, lets the user step, and stops", async ({ open }) => {
   const app = await open(LONG_SEARCH);
   await app.click("Find bugs");

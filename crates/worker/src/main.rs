@@ -3,6 +3,7 @@
 use cap::Cap;
 use js_sys::Uint8Array;
 use lockstep_view::jobs::Response;
+use lockstep_view::summary::SearchReport;
 use lockstep_view::worker::WorkerRequest;
 use std::alloc::System;
 use wasm_bindgen::prelude::*;
@@ -11,8 +12,10 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 #[global_allocator]
 static ALLOCATOR: Cap<System> = Cap::new(System, usize::MAX);
 
-/// The page draws each report, and nobody reads counts that change faster.
-const SECONDS_BETWEEN_REPORTS: f64 = 0.25;
+/// A click has to wait while the page draws a report, so the longer a search has run, the less often its counts are sent.
+fn seconds_until_next(report: &SearchReport) -> f64 {
+    (report.seconds / 2.0).clamp(0.25, 1.0)
+}
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
@@ -25,12 +28,15 @@ fn post(reply: Response) {
 
 fn answer(request: WorkerRequest) {
     let mut next_report_at = 0.0;
+    let mut sent_verdicts = Vec::new();
     request.run(Some(|| ALLOCATOR.allocated()), &mut |reply| {
         if let Response::Progress(report) = &reply {
-            if report.seconds < next_report_at {
+            let verdicts: Vec<_> = report.rulings.iter().map(|ruling| ruling.verdict).chain([report.verdict]).collect();
+            if report.seconds < next_report_at && verdicts == sent_verdicts {
                 return;
             }
-            next_report_at = report.seconds + SECONDS_BETWEEN_REPORTS;
+            next_report_at = report.seconds + seconds_until_next(report);
+            sent_verdicts = verdicts;
         }
         post(reply);
     });

@@ -67,6 +67,12 @@ pub enum Finding {
 }
 
 impl Search {
+    /// Which state of the chart a step of the run leads to, while the chart is that of the run.
+    pub fn charted_state(&self, step: usize) -> Option<usize> {
+        let (Some(chart), true) = self.atlas.latest()? else { return None };
+        *chart.way.get(step)?
+    }
+
     pub(super) fn clear(&mut self, jobs: &mut Jobs) {
         self.task.stop(jobs);
         self.scouts.stop(jobs);

@@ -20,7 +20,8 @@ const MIN_PITCH: i32 = 26;
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub task: Task<Option<Chart>>,
-    pub at: usize,
+    /// The state that the run is in.
+    pub here: Option<usize>,
 }
 
 #[function_component]
@@ -31,9 +32,7 @@ pub fn Atlas(props: &Props) -> Html {
         format!("No state graph is drawn: it has more than {} states.", lockstep_explore::Atlas::MAX_STATES);
     let content = match (props.task.failure(), props.task.latest()) {
         (Some(why), _) => failure(&dispatch, "No state graph is drawn", Some(why)),
-        (_, Some((Some(chart), is_current))) => {
-            picture(&dispatch, chart, chart.way.get(props.at).copied().flatten().filter(|_| is_current))
-        }
+        (_, Some((Some(chart), _))) => picture(&dispatch, chart, props.here),
         (_, Some((None, _))) => hint(&too_large),
         (_, None) => return Html::default(),
     };

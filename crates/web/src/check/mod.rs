@@ -48,7 +48,10 @@ fn panel(state: &State) -> Html {
     let document = scene.document.clone();
     let obstacle = tools.obstacle.clone();
     match state.panes.tab {
-        Tab::Search => html! { <search::Search {document} at={scene.at} search={tools.search.clone()} {obstacle} /> },
+        Tab::Search => {
+            let here = tools.search.charted_state(scene.at);
+            html! { <search::Search {document} {here} search={tools.search.clone()} {obstacle} /> }
+        }
         Tab::Timeline => state
             .screen
             .timeline

@@ -27,7 +27,8 @@ const MAX_REMARKS: usize = 12;
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub document: Snapshot<Document>,
-    pub at: usize,
+    /// The state that the run is in, if that is drawn.
+    pub here: Option<usize>,
     pub search: search::Search,
     pub obstacle: Option<(Span, String)>,
 }
@@ -70,7 +71,7 @@ pub fn Search(props: &Props) -> Html {
                     { found }
                 </div>
                 if props.obstacle.is_none() && first_column.is_none() {
-                    <Atlas task={props.search.atlas.clone()} at={props.at} />
+                    <Atlas task={props.search.atlas.clone()} here={props.here} />
                 }
             </div>
         </div>
