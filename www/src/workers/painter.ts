@@ -8,6 +8,8 @@ const SMALLEST = 0.6;
 const FAINTEST = { comes: 0.5, shifts: 1, goes: 0 };
 /** At most this much of the stage lies under the badge that the style sheet puts on a token's corner. */
 const BADGE = { x: -3, y: -7, letter: 6, sides: 10, height: 13 };
+/** This keeps the canvas off the GPU. WebKitGTK can crash the tab when a worker draws there. */
+const IN_SOFTWARE = { willReadFrequently: true };
 
 let pen: OffscreenCanvasRenderingContext2D | null = null;
 let size: Size = { width: 0, height: 0 };
@@ -72,7 +74,7 @@ function fit(canvas: OffscreenCanvas, density: number): void {
 }
 
 addEventListener("message", ({ data: order }: MessageEvent<Order>) => {
-  if ("canvas" in order) pen = order.canvas.getContext("2d");
+  if ("canvas" in order) pen = order.canvas.getContext("2d", IN_SOFTWARE);
   else if ("size" in order) size = order.size;
   else if (pen) {
     fit(pen.canvas, order.density);
