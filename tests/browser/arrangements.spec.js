@@ -1,5 +1,6 @@
 // Build, Step and Check: the room that each gives, and what stays where it is.
 import { violations } from "../support/audit.js";
+import { countDrawings } from "../support/drawings.js";
 import { example, expect, linkTo, test } from "../support/playground.js";
 
 const LAPTOP = { viewport: { width: 1366, height: 650 }, hasStage: true };
@@ -128,11 +129,7 @@ for (const [device, options] of [["a laptop", LAPTOP], ["a phone", PHONE]]) {
 }
 
 test("a step or a key draws again only the components that it has changed", async ({ open }) => {
-  const before = () => {
-    window.drawings = new Map();
-    window.onLockstepDrawing = (name) => window.drawings.set(name, (window.drawings.get(name) ?? 0) + 1);
-  };
-  const app = await open(linkTo("cluster c = 8\nprocess sink\ninput xs at c = [1, 2]\noutput n = xs.count()\nlet mail = xs.send(sink)"), { ...LAPTOP, before });
+  const app = await open(linkTo("cluster c = 8\nprocess sink\ninput xs at c = [1, 2]\noutput n = xs.count()\nlet mail = xs.send(sink)"), { ...LAPTOP, before: countDrawings });
   const drawnBy = async (act, place) => {
     await app.page.waitForLoadState("networkidle");
     await app.page.evaluate(() => window.drawings.clear());

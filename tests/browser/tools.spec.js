@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { countDrawings } from "../support/drawings.js";
 import { LONG_SEARCH, example, expect, linkTo, test } from "../support/playground.js";
 
 test("the search loads its worker when first used, and a counterexample goes into the timeline", async ({ open, site }) => {
@@ -75,18 +76,14 @@ test("a failed deterministic loads its two runs into the comparison", async ({ o
 });
 
 test("with no state graph, a step does not draw the search's tab again", async ({ open }) => {
-  const before = () => {
-    window.drawn = [];
-    window.onLockstepDrawing = (name) => window.drawn.push(name);
-  };
-  const app = await open(LONG_SEARCH, { before });
+  const app = await open(LONG_SEARCH, { before: countDrawings });
   await app.click("Random step");
   await app.tab("Search");
   await expect(app.page.locator(".no-atlas:not(.renewing)")).toBeVisible();
-  await app.page.evaluate(() => (window.drawn = []));
+  await app.page.evaluate(() => window.drawings.clear());
   await app.click("Back");
   await expect(app.place).toHaveText("step 0 of 1");
-  const drawn = await app.page.evaluate(() => window.drawn);
+  const drawn = await app.page.evaluate(() => [...window.drawings.keys()]);
   expect([drawn.includes("Position"), drawn.includes("Search")]).toEqual([true, false]);
 });
 

@@ -15,7 +15,7 @@ mod runtime;
 mod widgets;
 mod worker;
 
-/// It is quicker than the standard one, and smaller.
+/// It is smaller than the standard one.
 #[cfg(target_family = "wasm")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
